@@ -1,0 +1,3 @@
+module github.com/hanbeon-pay/hanbeon/test
+
+go 1.26.0
