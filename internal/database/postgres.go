@@ -1,0 +1,68 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/exaring/otelpgx"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"go.opentelemetry.io/otel/metric/noop"
+)
+
+const (
+	// Two replicas of all three services fit in PostgreSQL's default of 100 connections.
+	defaultMaxConns       = 14
+	defaultConnectTimeout = 5 * time.Second
+
+	// No transaction waits on the network, so an idle one belongs to a frozen
+	// process. The server ends it, which frees the stock rows it has locked.
+	idleTransactionTimeout = "10s"
+)
+
+// ErrBadURL reports a connection string that cannot be parsed. It does not
+// quote the string, which may hold a password.
+var ErrBadURL = errors.New("not a PostgreSQL URL such as postgres://user:password@host:5432/database")
+
+// OpenPostgres connects to url with schema as the only entry of the search
+// path. The schema is created by the first migration.
+func OpenPostgres(ctx context.Context, url, schema string) (*DB, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, ErrBadURL
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultMaxConns
+	}
+	conn := config.ConnConfig
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = defaultConnectTimeout
+	}
+	conn.RuntimeParams["search_path"] = pgx.Identifier{schema}.Sanitize()
+	for name, value := range map[string]string{
+		"application_name":                    "hanbeon-" + schema,
+		"idle_in_transaction_session_timeout": idleTransactionTimeout,
+	} {
+		if _, set := conn.RuntimeParams[name]; !set {
+			conn.RuntimeParams[name] = value
+		}
+	}
+	// Spans hold the statement and never its parameters.
+	conn.Tracer = otelpgx.NewTracer(otelpgx.WithMeterProvider(noop.NewMeterProvider()))
+
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("open PostgreSQL: %w", err)
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("reach PostgreSQL: %w", err)
+	}
+	db := stdlib.OpenDBFromPool(pool)
+	return &DB{DB: db, Pool: pool, schema: schema, queue: riverdatabasesql.NewWithPgxListener(db, pool)}, nil
+}
