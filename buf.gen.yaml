@@ -1,0 +1,23 @@
+version: v2
+inputs:
+  - directory: proto
+plugins:
+  - local: [go, tool, protoc-gen-go]
+    out: gen
+    opt: paths=source_relative
+  - local: [go, tool, protoc-gen-go-grpc]
+    out: gen
+    opt: paths=source_relative
+  - local: [go, tool, protoc-gen-grpc-gateway]
+    out: gen
+    opt: paths=source_relative
+  - local: [go, tool, protoc-gen-openapiv2]
+    out: gen/openapi
+    strategy: all
+    exclude_types: [hanbeon.payment.v1, hanbeon.webhook.v1]
+    opt:
+      - allow_merge=true
+      - merge_file_name=hanbeon
+      - disable_default_errors=true
+      - openapi_naming_strategy=simple
+      - simple_operation_ids=true
