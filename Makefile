@@ -1,0 +1,54 @@
+.DEFAULT_GOAL := help
+
+# Where sqlc, templ and protodeps are. They are built from tools/ unless this names a folder of prebuilt ones.
+TOOLS_BIN ?= .cache/bin
+# What `make test` runs, and how: make test PACKAGES=./internal/... TESTFLAGS=-race
+PACKAGES ?= work
+TESTFLAGS ?=
+
+GENERATORS := $(TOOLS_BIN)/protodeps $(TOOLS_BIN)/sqlc $(TOOLS_BIN)/templ
+GENERATED := gen ':(glob)**/sqlgen/**' ':(glob)**/*_templ.go'
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: run
+run: ## Start everything in one process, with the Toss simulator and a demo shop (needs only Go)
+	@GOWORK=off go build -o bin/ ./cmd/hanbeon
+	@bin/hanbeon dev
+
+.PHONY: build
+build: ## Build the four binaries into bin/
+	GOWORK=off go build -o bin/ ./cmd/...
+
+.PHONY: test
+test: .cache/bin/gotestsum ## Run the tests; those that need PostgreSQL, Redis or Chromium are listed as skipped if it is missing
+	.cache/bin/gotestsum --format pkgname --format-hide-empty-pkg -- -count=1 $(TESTFLAGS) $(PACKAGES)
+
+.PHONY: generate
+generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)
+	buf generate
+	$(TOOLS_BIN)/sqlc generate
+	$(TOOLS_BIN)/templ generate -log-level warn
+
+.PHONY: lint
+lint: .cache/protodeps ## Check the Go and .proto files (needs golangci-lint and buf)
+	go vet work
+	golangci-lint run ./... ./test/...
+	buf lint
+	buf format --diff --exit-code proto
+
+.PHONY: check-generated
+check-generated: generate ## Fail if the generated code differs from what git has staged or committed
+	@git diff --stat --exit-code -- $(GENERATED) && ! git ls-files --others --exclude-standard -- $(GENERATED) | grep . \
+		|| { echo 'Generated code is out of date: run make generate and commit the result.'; exit 1; }
+
+.cache/protodeps: $(TOOLS_BIN)/protodeps
+	rm -rf $@
+	$< $@
+
+# The tools module stays outside go.work, so that it cannot move the product's dependencies.
+.cache/bin/%: tools/go.mod tools/go.sum tools/protodeps/main.go
+	cd tools && export GOWORK=off CGO_ENABLED=0 && go build -o ../$@ $$(go list tool | grep '/$*$$')
+	@touch $@
