@@ -12,6 +12,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/metric/noop"
 )
 
@@ -63,6 +66,19 @@ func OpenPostgres(ctx context.Context, url, schema string) (*DB, error) {
 		pool.Close()
 		return nil, fmt.Errorf("reach PostgreSQL: %w", err)
 	}
+	reportConnections(pool, schema)
 	db := stdlib.OpenDBFromPool(pool)
 	return &DB{DB: db, Pool: pool, schema: schema, queue: riverdatabasesql.NewWithPgxListener(db, pool)}, nil
+}
+
+func reportConnections(pool *pgxpool.Pool, schema string) {
+	meter := otel.Meter("hanbeon/database")
+	gauge, _ := meter.Int64ObservableGauge("hanbeon.db.connections", metric.WithDescription("PostgreSQL connections of this process, by state."))
+	_, _ = meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
+		stat := pool.Stat()
+		for state, count := range map[string]int32{"in_use": stat.AcquiredConns(), "idle": stat.IdleConns(), "max": stat.MaxConns()} {
+			observer.ObserveInt64(gauge, int64(count), metric.WithAttributes(attribute.String("schema", schema), attribute.String("state", state)))
+		}
+		return nil
+	}, gauge)
 }

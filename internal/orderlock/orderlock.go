@@ -157,7 +157,7 @@ func (l *locker) awaitLease(ctx context.Context, orderID string, giveUp <-chan s
 		select {
 		case <-giveUp:
 			return nil, busy
-		case <-time.After(poll/2 + rand.N(poll/2)): //nolint:gosec // Jitter.
+		case <-time.After(poll/2 + rand.N(poll/2)):
 		}
 	}
 	return nil, withoutRedis

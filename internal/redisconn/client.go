@@ -74,7 +74,7 @@ func (c *Client) markAway(ctx context.Context, cause error) {
 	}
 	c.awayGauge.Record(ctx, 1)
 	slog.WarnContext(ctx, "Redis is away; carrying on with locks and rate limits local to this process", "error", cause)
-	go c.awaitReturn() //nolint:contextcheck // It outlives the request, and its logs are not the request's.
+	go c.awaitReturn()
 }
 
 // awaitReturn probes in the background, so that no buyer pays for finding out.

@@ -4,7 +4,9 @@ package rpc
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -51,6 +53,11 @@ func (l *Local) Invoke(ctx context.Context, name string, request, reply any, opt
 	}
 	if err := ctx.Err(); err != nil {
 		return status.FromContextError(err).Err()
+	}
+	if parent := trace.SpanFromContext(ctx); parent.IsRecording() {
+		var span trace.Span
+		ctx, span = parent.TracerProvider().Tracer("hanbeon/rpc").Start(ctx, strings.TrimPrefix(name, "/"))
+		defer span.End()
 	}
 	sent, _ := metadata.FromOutgoingContext(ctx)
 	stream := &localStream{method: name}

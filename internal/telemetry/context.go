@@ -5,6 +5,7 @@ package telemetry
 import (
 	"context"
 	"crypto/rand"
+	"strings"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -16,6 +17,7 @@ const (
 	scope = "hanbeon"
 
 	traceparent = "traceparent"
+	maxIDLength = 64
 )
 
 type (
@@ -25,6 +27,20 @@ type (
 
 // NewRequestID makes the id of one request or background step.
 func NewRequestID() string { return "req_" + rand.Text() }
+
+// AdoptRequestID returns the id that a caller offered if it is fit for logs and headers, and otherwise a new one.
+func AdoptRequestID(offered string) string {
+	if IsPlainID(offered) {
+		return offered
+	}
+	return NewRequestID()
+}
+
+// IsPlainID reports whether id is 1 to 64 letters, digits and marks out of "-_.:=".
+func IsPlainID(id string) bool {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:="
+	return id != "" && len(id) <= maxIDLength && strings.Trim(id, plain) == ""
+}
 
 // WithRequestID makes logs and calls to other services under ctx carry id.
 func WithRequestID(ctx context.Context, id string) context.Context {
@@ -74,6 +90,6 @@ func StartBackground(ctx context.Context, name, traceLink string) (context.Conte
 		origin := propagation.TraceContext{}.Extract(trace.ContextWithSpanContext(ctx, trace.SpanContext{}), propagation.MapCarrier{traceparent: traceLink})
 		options = append(options, trace.WithLinks(trace.LinkFromContext(origin)))
 	}
-	ctx, span := otel.Tracer(scope).Start(ctx, name, options...) //nolint:spancheck // The caller ends it.
-	return WithRequestID(ctx, NewRequestID()), span              //nolint:spancheck // As above.
+	ctx, span := otel.Tracer(scope).Start(ctx, name, options...)
+	return WithRequestID(ctx, NewRequestID()), span
 }

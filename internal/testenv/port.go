@@ -21,10 +21,10 @@ const (
 )
 
 // claims keeps the sockets that reserve ports open for the life of the process.
-var claims sync.Map //nolint:gochecknoglobals // Ports belong to the process.
+var claims sync.Map
 
 // forks is held for reading while Spawn starts a child.
-var forks sync.RWMutex //nolint:gochecknoglobals // Forks belong to the process.
+var forks sync.RWMutex
 
 // FreeAddr returns a loopback address that stays free until the caller listens
 // on it, and again whenever the caller stops.
@@ -38,7 +38,7 @@ func FreeAddr(t testing.TB) string {
 func freeAddr() (string, error) {
 	var config net.ListenConfig
 	for range portTries {
-		addr := net.JoinHostPort("127.0.0.1", strconv.Itoa(firstPort+rand.IntN(lastPort-firstPort))) //nolint:gosec // Any port will do.
+		addr := net.JoinHostPort("127.0.0.1", strconv.Itoa(firstPort+rand.IntN(lastPort-firstPort)))
 		// Holding the UDP port of the same number tells other test processes that this one is spoken for.
 		claim, err := config.ListenPacket(context.Background(), "udp", addr)
 		if err != nil {

@@ -25,7 +25,7 @@ import (
 const NoSkipVariable = "HANBEON_TEST_NO_SKIP"
 
 // shared is the PostgreSQL server that the tests of one process have their databases on.
-var shared struct { //nolint:gochecknoglobals // One per test process, stopped by Main.
+var shared struct {
 	once   sync.Once
 	server *PostgresServer
 	err    error
