@@ -31,6 +31,7 @@ var ErrBadURL = errors.New("not a Redis URL such as redis://:password@host:6379/
 type Client struct {
 	redis.UniversalClient
 
+	patience  time.Duration
 	away      atomic.Bool
 	replies   atomic.Uint64
 	awayGauge metric.Int64Gauge
@@ -62,7 +63,13 @@ func Wrap(client redis.UniversalClient) *Client {
 	gauge, _ := otel.Meter("hanbeon/redis").Int64Gauge("hanbeon.redis.away",
 		metric.WithDescription("1 while this process is running without Redis."))
 	gauge.Record(context.Background(), 0)
-	return &Client{UniversalClient: client, awayGauge: gauge}
+	return &Client{UniversalClient: client, patience: defaultPatience, awayGauge: gauge}
+}
+
+// WithPatience sets how long Redis may be silent before it counts as away. Call it before the client is used.
+func (c *Client) WithPatience(patience time.Duration) *Client {
+	c.patience = patience
+	return c
 }
 
 // Away reports whether calls are being skipped because Redis did not answer.

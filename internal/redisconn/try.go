@@ -12,8 +12,8 @@ import (
 // The silence is counted in ticks, which a starved process skips: its own
 // slowness is not blamed on Redis.
 const (
-	silenceTick  = 10 * time.Millisecond
-	silenceTicks = 8
+	defaultPatience = 80 * time.Millisecond
+	silenceTick     = 10 * time.Millisecond
 )
 
 // ErrAway means that Redis gave no answer, and the caller should carry on without one.
@@ -49,15 +49,15 @@ func Try[T any](ctx context.Context, client *Client, call func(context.Context) 
 	ticker := time.NewTicker(silenceTick)
 	defer ticker.Stop()
 	cause, heard := errSilent, client.replies.Load()
-	for silence := 0; silence < silenceTicks; {
+	for silence := time.Duration(0); silence < client.patience; {
 		select {
 		case result := <-done:
 			if result.err == nil {
 				return result.value, nil
 			}
-			cause, silence = result.err, silenceTicks
+			cause, silence = result.err, client.patience
 		case <-ticker.C:
-			silence++
+			silence += silenceTick
 			if replies := client.replies.Load(); replies != heard {
 				heard, silence = replies, 0
 			}

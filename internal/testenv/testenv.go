@@ -112,10 +112,11 @@ func Redis(t testing.TB) redis.UniversalClient {
 }
 
 // RedisClient connects to url as the services do. Each client stands for one process.
+// It waits longer for a silent server, so that a stall of the machine does not pass for an outage.
 func RedisClient(t testing.TB, url string) redis.UniversalClient {
 	t.Helper()
 	client, err := redisconn.Open(url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = client.Close() })
-	return client
+	return client.WithPatience(redisconn.CallTimeout)
 }
