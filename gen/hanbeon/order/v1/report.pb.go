@@ -513,8 +513,9 @@ func (x *ListExportRowsResponse) GetEndDate() string {
 
 // Amounts are below zero when cash went back. amount = supplyAmount + vat + taxFreeAmount.
 type ExportRow struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	EventId        string                 `protobuf:"bytes,1,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	EventId string                 `protobuf:"bytes,1,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	// When it entered the books, which is what the dates select by.
 	Time           *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
 	Kind           ExportRowKind          `protobuf:"varint,3,opt,name=kind,proto3,enum=hanbeon.order.v1.ExportRowKind" json:"kind,omitempty"`
 	OrderId        string                 `protobuf:"bytes,4,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
@@ -530,7 +531,9 @@ type ExportRow struct {
 	Vat            int64                  `protobuf:"varint,14,opt,name=vat,proto3" json:"vat,omitempty"`
 	TaxFreeAmount  int64                  `protobuf:"varint,15,opt,name=tax_free_amount,json=taxFreeAmount,proto3" json:"tax_free_amount,omitempty"`
 	// Absent until Toss has listed the settlement.
-	Settlement    *ExportSettlement `protobuf:"bytes,16,opt,name=settlement,proto3" json:"settlement,omitempty"`
+	Settlement *ExportSettlement `protobuf:"bytes,16,opt,name=settlement,proto3" json:"settlement,omitempty"`
+	// When Toss says the money moved. Earlier than `time` if the news came late.
+	ProviderTime  *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=provider_time,json=providerTime,proto3" json:"provider_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -677,6 +680,13 @@ func (x *ExportRow) GetSettlement() *ExportSettlement {
 	return nil
 }
 
+func (x *ExportRow) GetProviderTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ProviderTime
+	}
+	return nil
+}
+
 type ExportSettlement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Toss's fee, VAT included, and that VAT.
@@ -789,7 +799,7 @@ const file_hanbeon_order_v1_report_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
 	"\n" +
 	"start_date\x18\x03 \x01(\tR\tstartDate\x12\x19\n" +
-	"\bend_date\x18\x04 \x01(\tR\aendDate\"\xdf\x04\n" +
+	"\bend_date\x18\x04 \x01(\tR\aendDate\"\xa0\x05\n" +
 	"\tExportRow\x12\x19\n" +
 	"\bevent_id\x18\x01 \x01(\tR\aeventId\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x123\n" +
@@ -812,7 +822,8 @@ const file_hanbeon_order_v1_report_proto_rawDesc = "" +
 	"\x0ftax_free_amount\x18\x0f \x01(\x03R\rtaxFreeAmount\x12B\n" +
 	"\n" +
 	"settlement\x18\x10 \x01(\v2\".hanbeon.order.v1.ExportSettlementR\n" +
-	"settlement\"\x83\x01\n" +
+	"settlement\x12?\n" +
+	"\rprovider_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fproviderTime\"\x83\x01\n" +
 	"\x10ExportSettlement\x12\x10\n" +
 	"\x03fee\x18\x01 \x01(\x03R\x03fee\x12\x17\n" +
 	"\afee_vat\x18\x02 \x01(\x03R\x06feeVat\x12#\n" +
@@ -866,15 +877,16 @@ var file_hanbeon_order_v1_report_proto_depIdxs = []int32{
 	0,  // 5: hanbeon.order.v1.ExportRow.kind:type_name -> hanbeon.order.v1.ExportRowKind
 	10, // 6: hanbeon.order.v1.ExportRow.method:type_name -> hanbeon.order.v1.PaymentMethod
 	8,  // 7: hanbeon.order.v1.ExportRow.settlement:type_name -> hanbeon.order.v1.ExportSettlement
-	1,  // 8: hanbeon.order.v1.ReportService.GetOverview:input_type -> hanbeon.order.v1.GetOverviewRequest
-	5,  // 9: hanbeon.order.v1.ReportService.ListExportRows:input_type -> hanbeon.order.v1.ListExportRowsRequest
-	2,  // 10: hanbeon.order.v1.ReportService.GetOverview:output_type -> hanbeon.order.v1.Overview
-	6,  // 11: hanbeon.order.v1.ReportService.ListExportRows:output_type -> hanbeon.order.v1.ListExportRowsResponse
-	10, // [10:12] is the sub-list for method output_type
-	8,  // [8:10] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	9,  // 8: hanbeon.order.v1.ExportRow.provider_time:type_name -> google.protobuf.Timestamp
+	1,  // 9: hanbeon.order.v1.ReportService.GetOverview:input_type -> hanbeon.order.v1.GetOverviewRequest
+	5,  // 10: hanbeon.order.v1.ReportService.ListExportRows:input_type -> hanbeon.order.v1.ListExportRowsRequest
+	2,  // 11: hanbeon.order.v1.ReportService.GetOverview:output_type -> hanbeon.order.v1.Overview
+	6,  // 12: hanbeon.order.v1.ReportService.ListExportRows:output_type -> hanbeon.order.v1.ListExportRowsResponse
+	11, // [11:13] is the sub-list for method output_type
+	9,  // [9:11] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_hanbeon_order_v1_report_proto_init() }

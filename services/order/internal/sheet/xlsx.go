@@ -1,0 +1,109 @@
+package sheet
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// Excel's limit, less the headings.
+const rowsPerSheet = excelize.TotalRows - 1
+
+var sheetName = label{"거래 내역", "Transactions"}
+
+// workbook writes rows through excelize's stream writer, which keeps them in a temporary file.
+// Text is stored as text, so none of it can be a formula.
+type workbook struct {
+	file   *excelize.File
+	lang   language
+	stream *excelize.StreamWriter
+	sheets int
+	rows   int // on the current sheet, below its headings
+
+	headingStyle, wonStyle, timeStyle int
+}
+
+func writeXLSX(w io.Writer, lang language, lines rows, perSheet int) (err error) {
+	book := &workbook{file: excelize.NewFile(), lang: lang}
+	defer func() { err = errors.Join(err, book.file.Close()) }()
+	if err := book.addStyles(); err != nil {
+		return err
+	}
+	if err := book.nextSheet(); err != nil {
+		return err
+	}
+	for row, err := range lines {
+		if err == nil && book.rows == perSheet {
+			err = book.nextSheet()
+		}
+		if err == nil {
+			err = book.add(cells(row, lang))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := book.stream.Flush(); err != nil {
+		return err
+	}
+	// Left to itself, excelize builds the whole archive in memory before it writes a byte.
+	book.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) })
+	return book.file.Write(io.Discard)
+}
+
+func (b *workbook) addStyles() error {
+	const thousands = 3 // the built-in #,##0
+	var headingErr, wonErr, timeErr error
+	b.headingStyle, headingErr = b.file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	b.wonStyle, wonErr = b.file.NewStyle(&excelize.Style{NumFmt: thousands})
+	b.timeStyle, timeErr = b.file.NewStyle(&excelize.Style{CustomNumFmt: new("yyyy-mm-dd hh:mm:ss")})
+	return errors.Join(headingErr, wonErr, timeErr)
+}
+
+func (b *workbook) nextSheet() (err error) {
+	b.sheets, b.rows = b.sheets+1, 0
+	name := sheetName[b.lang]
+	if b.sheets == 1 {
+		err = b.file.SetSheetName(b.file.GetSheetName(0), name)
+	} else if err = b.stream.Flush(); err == nil {
+		name = fmt.Sprintf("%s %d", name, b.sheets)
+		_, err = b.file.NewSheet(name)
+	}
+	if err != nil {
+		return err
+	}
+	if b.stream, err = b.file.NewStreamWriter(name); err != nil {
+		return err
+	}
+	for i, column := range columns {
+		if err := b.stream.SetColWidth(i+1, i+1, column.width); err != nil {
+			return err
+		}
+	}
+	if err := b.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return err
+	}
+	return b.stream.SetRow("A1", headings(b.lang), excelize.RowOpts{StyleID: b.headingStyle})
+}
+
+func (b *workbook) add(line []any) error {
+	for i, cell := range line {
+		switch cell := cell.(type) {
+		case int64:
+			line[i] = excelize.Cell{StyleID: b.wonStyle, Value: cell}
+		case time.Time:
+			line[i] = excelize.Cell{StyleID: b.timeStyle, Value: cell}
+		case string:
+			if cell == "" {
+				line[i] = nil
+			}
+		}
+	}
+	b.rows++
+	return b.stream.SetRow("A"+strconv.Itoa(b.rows+1), line)
+}
