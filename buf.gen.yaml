@@ -21,3 +21,4 @@ plugins:
       - disable_default_errors=true
       - openapi_naming_strategy=simple
       - simple_operation_ids=true
+      - openapi_configuration=proto/openapi.yaml
