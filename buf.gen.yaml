@@ -22,3 +22,4 @@ plugins:
       - openapi_naming_strategy=simple
       - simple_operation_ids=true
       - openapi_configuration=proto/openapi.yaml
+      - proto3_optional_nullable=true

@@ -1,6 +1,6 @@
-# What the OpenAPI file says beyond the .proto files: the header that every POST takes.
+# What the OpenAPI file says beyond the .proto files.
 openapiOptions:
-  method:
+  method: # Every POST takes the header.
     - method: hanbeon.order.v1.CatalogService.AdjustStock
       option: &idempotent
         parameters:
@@ -32,3 +32,9 @@ openapiOptions:
     - {method: hanbeon.order.v1.StaffService.RevokeApiKey, option: *idempotent}
     - {method: hanbeon.order.v1.StaffService.SignIn, option: *idempotent}
     - {method: hanbeon.order.v1.StaffService.SignOut, option: *idempotent}
+  field: # Without this, generated clients send the year 1 for a time that was left out.
+    - field: hanbeon.order.v1.CreateOrderRequest.expire_time
+      option: &nullable
+        extensions: {x-nullable: true}
+    - {field: hanbeon.order.v1.CreateOrderRequest.deposit_deadline, option: *nullable}
+    - {field: hanbeon.order.v1.PutCouponRequest.expire_time, option: *nullable}
