@@ -77,7 +77,7 @@ func (s *Simulator) Approve(paymentKey string) (Payment, error) {
 
 // approve takes the money, or issues the account that will.
 func (s *Simulator) approve(payment *Payment) (*Payment, *Error) {
-	if order := s.ledger.orders[payment.OrderID]; order != nil && order.confirmed() != nil && !s.settings.AllowSecondApproval {
+	if s.orderIDUsed(payment.OrderID) {
 		return nil, refusal("DUPLICATED_ORDER_ID")
 	}
 	payment.Secret = "ps_" + s.randomText(alphanumeric, 28)
@@ -89,4 +89,9 @@ func (s *Simulator) approve(payment *Payment) (*Payment, *Error) {
 	}
 	s.publish(payment)
 	return payment, nil
+}
+
+func (s *Simulator) orderIDUsed(id string) bool {
+	order := s.ledger.orders[id]
+	return order != nil && order.confirmed() != nil && !s.settings.AllowSecondApproval
 }

@@ -1,6 +1,7 @@
 package tosssim
 
 import (
+	"cmp"
 	"net/url"
 
 	"golang.org/x/time/rate"
@@ -60,17 +61,17 @@ func (s *Simulator) applySettings(settings Settings) error {
 		return invalid("rateLimit and rateBurst must not be negative")
 	}
 	if settings.RateLimit != s.settings.RateLimit || settings.RateBurst != s.settings.RateBurst {
-		s.limiter = nil
-		if settings.RateLimit > 0 {
-			burst := settings.RateBurst
-			if burst == 0 {
-				burst = max(1, int(settings.RateLimit))
-			}
-			s.limiter = rate.NewLimiter(rate.Limit(settings.RateLimit), burst)
-		}
+		s.limiter = settings.newLimiter()
 	}
 	s.settings = settings
 	return nil
+}
+
+func (s Settings) newLimiter() *rate.Limiter {
+	if s.RateLimit == 0 {
+		return nil
+	}
+	return rate.NewLimiter(rate.Limit(s.RateLimit), cmp.Or(s.RateBurst, max(1, int(s.RateLimit))))
 }
 
 func isWebURL(text string) bool {

@@ -90,7 +90,7 @@ func New(config Config) (*Simulator, error) {
 		webhookClient: config.WebhookClient,
 		mux:           http.NewServeMux(),
 		webhookQueued: make(chan struct{}, 1),
-		random:        rand.New(rand.NewChaCha8(seed)), //nolint:gosec // ChaCha8 is a cryptographic generator.
+		random:        rand.New(rand.NewChaCha8(seed)),
 		ledger:        ledger{payments: map[string]*record{}, orders: map[string]*order{}},
 		replays:       map[string]*replay{},
 		faults:        faultSet{byID: map[int]*activeFault{}, byOrder: map[string][]*activeFault{}, changed: make(chan struct{})},
@@ -105,6 +105,7 @@ func New(config Config) (*Simulator, error) {
 	}
 	s.routeAPI()
 	s.routeControl()
+	s.routePages()
 	return s, nil
 }
 
