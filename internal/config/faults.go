@@ -83,3 +83,10 @@ func OnLoopback(host string) bool {
 	addr, err := netip.ParseAddr(host)
 	return host == "localhost" || err == nil && addr.IsLoopback()
 }
+
+// Check returns an error that names the setting if the secret is missing or short.
+func (s Secret) Check(setting string) error {
+	var f faults
+	f.secret(setting, s)
+	return f.err()
+}

@@ -34,6 +34,7 @@ type Network struct {
 	GRPCAddr              string   `name:"grpc-addr" default:"127.0.0.1:9090" help:"Where gRPC is served."`
 	OpsAddr               string   `name:"ops-addr" default:"127.0.0.1:9100" help:"Where /healthz, /readyz and /metrics are served."`
 	PublicURL             string   `name:"public-url" for:"order" placeholder:"URL" help:"The address that buyers see. Default: HTTP_ADDR, if that is on loopback."`
+	ShopName              string   `name:"shop-name" for:"order" placeholder:"NAME" help:"The name that buyers see on the checkout page."`
 	AllowedOrigins        []string `name:"allowed-origins" for:"order" placeholder:"ORIGIN" help:"Origins allowed by CORS and in a buyer's returnUrl."`
 	TrustedProxies        Networks `name:"trusted-proxies" for:"order,webhook" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For is believed."`
 	WebhookSources        Networks `name:"webhook-sources" for:"webhook" placeholder:"CIDR,..." help:"The only addresses that may post webhooks. Default: any."`
@@ -50,6 +51,7 @@ type Storage struct {
 // Toss says how to reach Toss Payments.
 type Toss struct {
 	TossURL            string        `name:"toss-url" for:"order,payment" default:"https://api.tosspayments.com" help:"Toss's API, or a simulator."`
+	TossSDKURL         string        `name:"toss-sdk-url" for:"order" placeholder:"URL" help:"The script that browsers load. Default: Toss's SDK, or the simulator's when TOSS_URL is not Toss."`
 	TossSecretKey      Secret        `name:"toss-secret-key" for:"payment" placeholder:"KEY" help:"The secret key, of either kind. In dev, the simulator is used when unset."`
 	TossClientKey      string        `name:"toss-client-key" for:"order" placeholder:"KEY" help:"The client key of the same pair."`
 	TossConnectTimeout time.Duration `name:"toss-connect-timeout" for:"payment" default:"2s" help:"Time allowed for connecting to Toss."`

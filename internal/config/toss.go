@@ -10,6 +10,7 @@ import (
 
 const (
 	tossDomain = ".tosspayments.com"
+	sdkPath    = "/v2/standard"
 
 	// Toss publishes no limit for live keys. This is above the peak of a large
 	// shop, and a 429 from Toss pauses every replica anyway.
@@ -47,6 +48,19 @@ func (t Toss) AtToss() bool {
 	return err == nil && strings.HasSuffix(strings.ToLower(parsed.Hostname()), tossDomain)
 }
 
+// SDKURL returns the script that the checkout page loads. With live keys a
+// TOSS_URL that is not Toss is a proxy, and the script is still Toss's.
+func (t Toss) SDKURL() string {
+	switch {
+	case t.TossSDKURL != "":
+		return t.TossSDKURL
+	case t.AtToss() || t.Live():
+		return "https://js" + tossDomain + sdkPath
+	default:
+		return t.TossURL + sdkPath
+	}
+}
+
 // Outbound returns the limit on calls to Toss.
 func (s *Settings) Outbound() ratelimit.Rate {
 	rate := ratelimit.Rate{PerSecond: liveRate, Burst: liveRate}
@@ -67,6 +81,10 @@ func (t Toss) CheckToss(needSecret, needClient bool) error {
 	var f faults
 	f.url("TOSS_URL", t.TossURL)
 	f.require(!t.Live() || strings.HasPrefix(t.TossURL, "https://"), "TOSS_URL", "must be https with live keys")
+	if t.TossSDKURL != "" {
+		f.url("TOSS_SDK_URL", t.TossSDKURL)
+		f.require(!t.Live() || strings.HasPrefix(t.TossSDKURL, "https://"), "TOSS_SDK_URL", "must be https with live keys")
+	}
 
 	secret, secretOK := ParseTossKey(string(t.TossSecretKey))
 	if needSecret && f.set("TOSS_SECRET_KEY", string(t.TossSecretKey), "copy it from Toss's developer center") {
