@@ -33,6 +33,8 @@ func (s *Settings) Check(services ...Service) error {
 	if payment {
 		f.positive("TOSS_CONNECT_TIMEOUT", s.TossConnectTimeout)
 		f.rate("TOSS", s.Outbound())
+		f.require(s.TossMaxInFlight >= 1, "TOSS_MAX_IN_FLIGHT", "must be 1 or more")
+		f.require(s.ReconcileEvery >= 0, "RECONCILE_EVERY", "must not be negative")
 		f.require(s.PaymentReplicas >= 1, "PAYMENT_REPLICAS", "must be 1 or more")
 	}
 	if webhook {

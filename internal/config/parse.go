@@ -27,7 +27,7 @@ func Options(only ...Service) []kong.Option {
 
 // AfterApply is kong's hook. It gives what people really type its clean form.
 func (s *Settings) AfterApply() error {
-	s.PublicURL = strings.TrimRight(strings.TrimSpace(s.PublicURL), "/")
+	s.PublicURL = cleanOrigin(s.PublicURL)
 	s.TossURL = strings.TrimRight(strings.TrimSpace(s.TossURL), "/")
 	s.TossClientKey = strings.TrimSpace(s.TossClientKey)
 	s.LogFormat = strings.ToLower(strings.TrimSpace(s.LogFormat))
@@ -36,7 +36,12 @@ func (s *Settings) AfterApply() error {
 	s.OldInternalTokens = tidy(s.OldInternalTokens)
 	s.AllowedOrigins = tidy(s.AllowedOrigins)
 	for i, origin := range s.AllowedOrigins {
-		s.AllowedOrigins[i] = strings.ToLower(strings.TrimRight(origin, "/"))
+		s.AllowedOrigins[i] = cleanOrigin(origin)
 	}
 	return nil
+}
+
+// cleanOrigin writes an origin as a browser does.
+func cleanOrigin(origin string) string {
+	return strings.ToLower(strings.TrimRight(strings.TrimSpace(origin), "/"))
 }

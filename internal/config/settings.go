@@ -56,6 +56,8 @@ type Toss struct {
 	TossClientKey      string        `name:"toss-client-key" for:"order" placeholder:"KEY" help:"The client key of the same pair."`
 	TossConnectTimeout time.Duration `name:"toss-connect-timeout" for:"payment" default:"2s" help:"Time allowed for connecting to Toss."`
 	TossTimeout        time.Duration `name:"toss-timeout" for:"order,payment" default:"60s" help:"Time allowed for one call to Toss."`
+	TossMaxInFlight    int           `name:"toss-max-in-flight" for:"payment" default:"2048" help:"Calls to Toss that one process may have in flight."`
+	ReconcileEvery     time.Duration `name:"reconcile-every" for:"payment" default:"1h" help:"How often Toss's transaction list is reconciled. 0s: only on request."`
 	ConfirmWait        time.Duration `name:"confirm-wait" for:"order" default:"10s" help:"How long confirm waits before it answers that the order is still confirming."`
 }
 
