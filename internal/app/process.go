@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/redis/go-redis/v9/logging"
+
 	"github.com/hanbeon-pay/hanbeon/internal/config"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/rpc"
@@ -57,6 +59,7 @@ func Open(ctx context.Context, name string, settings *config.Settings, services 
 		debug.SetGCPercent(gcPercent)
 	}
 	slog.SetDefault(telemetry.NewLogger(os.Stderr, settings.LogLevel, settings.LogFormat != "text"))
+	logging.Disable() // go-redis would print every failed dial. redisconn logs an outage once.
 	signals, err := telemetry.Start(ctx, name, Version())
 	if err != nil {
 		return nil, err

@@ -18,8 +18,9 @@ type DB struct {
 	// Pool is the pool under DB. It is nil on SQLite.
 	Pool *pgxpool.Pool
 
-	schema string
-	queue  riverdriver.Driver[*sql.Tx]
+	schema  string
+	asFound bool
+	queue   riverdriver.Driver[*sql.Tx]
 }
 
 // Querier runs statements, inside a transaction or outside one. It is sqlc's DBTX.
@@ -33,6 +34,13 @@ type Querier interface {
 // FromSQLite adopts an open SQLite database and River's driver for it.
 func FromSQLite(db *sql.DB, queue riverdriver.Driver[*sql.Tx]) *DB {
 	return &DB{DB: db, queue: queue}
+}
+
+// AsFound returns the same database with migrations turned off, for a tool that must change nothing.
+func (db *DB) AsFound() *DB {
+	found := *db
+	found.asFound = true
+	return &found
 }
 
 // QueueDriver returns River's driver for this database.

@@ -55,6 +55,9 @@ func (db *DB) MigrateQueue(ctx context.Context) error {
 
 // exclusively runs migrate while no other process migrates this schema.
 func (db *DB) exclusively(ctx context.Context, migrate func() error) error {
+	if db.asFound {
+		return nil
+	}
 	if db.Pool == nil {
 		return migrate() // An SQLite file has one owner.
 	}

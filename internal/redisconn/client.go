@@ -85,13 +85,10 @@ func (c *Client) markAway(ctx context.Context, cause error) {
 }
 
 // awaitReturn probes in the background, so that no buyer pays for finding out.
-// The probe writes, because a standby or a full server still answers PING.
 func (c *Client) awaitReturn() {
 	for {
 		time.Sleep(probeEvery)
-		ctx, cancel := context.WithTimeout(context.Background(), CallTimeout)
-		err := c.Set(ctx, probeKey, 1, time.Second).Err()
-		cancel()
+		err := c.Probe(context.Background())
 		if errors.Is(err, redis.ErrClosed) {
 			return
 		}
@@ -102,4 +99,11 @@ func (c *Client) awaitReturn() {
 			return
 		}
 	}
+}
+
+// Probe checks that Redis takes a write. A standby or a full server would still answer PING.
+func (c *Client) Probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
+	defer cancel()
+	return c.Set(ctx, probeKey, 1, time.Second).Err()
 }
