@@ -41,7 +41,7 @@ func (h *scheduleHeap[T]) Less(i, j int) bool {
 }
 
 func (h *scheduleHeap[T]) Push(entry any) {
-	*h = append(*h, entry.(scheduled[T])) 
+	*h = append(*h, entry.(scheduled[T]))
 }
 
 func (h *scheduleHeap[T]) Pop() any {
