@@ -54,10 +54,12 @@ type Process struct {
 	HTTPAddr, GRPCAddr, OpsAddr string
 	// Settings are read at each start, so a test may change them before a restart.
 	Settings Settings
+	// Path is the binary that the next start runs.
+	Path string
 
-	path, dir string
-	args      []string
-	readyURL  string
+	dir      string
+	args     []string
+	readyURL string
 
 	mu   sync.Mutex
 	runs []*testenv.Process
@@ -65,7 +67,7 @@ type Process struct {
 
 func newProcess(t testing.TB, name, binary string, args ...string) *Process {
 	t.Helper()
-	p := &Process{Name: name, path: Binary(t, binary), args: args, dir: t.TempDir()}
+	p := &Process{Name: name, Path: Binary(t, binary), args: args, dir: t.TempDir()}
 	t.Cleanup(func() {
 		p.Kill()
 		logs := p.Logs()
@@ -94,7 +96,7 @@ func Run(t testing.TB, settings Settings, binary string, args ...string) (output
 // Launch starts the process and does not wait for it to be ready.
 func (p *Process) Launch(t testing.TB) {
 	t.Helper()
-	cmd := exec.CommandContext(context.Background(), p.path, p.args...)
+	cmd := exec.CommandContext(context.Background(), p.Path, p.args...)
 	cmd.Dir, cmd.Env = p.dir, p.Settings.environ()
 	run, err := testenv.Spawn(cmd)
 	require.NoError(t, err)
