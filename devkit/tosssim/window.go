@@ -161,8 +161,8 @@ const (
 var windowFaults = []windowFault{
 	{"lost-reply", phrase{"승인 후 응답 유실", "Charge, lose the reply"}, Fault{AfterCharge: true, Reply: ReplyLost}},
 	{"lost-request", phrase{"요청 유실", "Lose the request"}, Fault{Reply: ReplyLost}},
-	{"slow-after", phrase{"승인 후 15초 지연", "Charge, then wait 15 s"}, Fault{AfterCharge: true, Delay: slowReply}},
-	{"slow-before", phrase{"15초 지연 후 승인", "Wait 15 s, then charge"}, Fault{Delay: slowReply}},
+	{"slow-after", phrase{"승인 후 15초 지연", "Charge, reply 15 s late"}, Fault{AfterCharge: true, Delay: slowReply}},
+	{"slow-before", phrase{"15초 지연 후 승인", "Charge 15 s late"}, Fault{Delay: slowReply}},
 	{"bad-gateway", phrase{"승인 후 HTML 502", "Charge, answer HTML 502"}, Fault{AfterCharge: true, Reply: ReplyBadGateway}},
 	{"cut-off", phrase{"승인 후 잘린 JSON", "Charge, cut the JSON off"}, Fault{AfterCharge: true, Reply: ReplyCutOff}},
 	{"throttled-retry-after", phrase{"429, Retry-After 5초", "429, Retry-After 5 s"}, Fault{Reply: ReplyThrottled, RetryAfter: 5}},
