@@ -48,3 +48,12 @@ func (h idHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
 func (h idHandler) WithGroup(name string) slog.Handler {
 	return idHandler{h.Handler.WithGroup(name)}
 }
+
+// WarningsOnly returns the default logger without its lower levels, for a library that reports its every step.
+func WarningsOnly() *slog.Logger { return slog.New(warningsOnly{slog.Default().Handler()}) }
+
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 	"github.com/hanbeon-pay/hanbeon/services/webhook/internal/inbox/sqlgen"
 )
 
@@ -49,7 +50,7 @@ func (in *Inbox) newQueue() (*river.Client[*sql.Tx], error) {
 		JobTimeout:        2 * lookupTimeout,
 		SoftStopTimeout:   stopTimeout,
 		MaxAttempts:       1, // Snoozes are not attempts. A job that fails leaves its row overdue, for rescue.
-		Logger:            slog.New(warningsOnly{slog.Default().Handler()}),
+		Logger:            telemetry.WarningsOnly(),
 	})
 }
 
@@ -94,11 +95,4 @@ func (in *Inbox) rescue(ctx context.Context) error {
 	return in.enqueue(ctx, ticket, func(queries *sqlgen.Queries) ([]string, error) {
 		return queries.Reassign(ctx, sqlgen.ReassignParams{Ticket: ticket, Now: now.UnixMicro(), Overdue: now.Add(-rescueAfter).UnixMicro()})
 	})
-}
-
-// warningsOnly keeps River's periodic statistics out of the log.
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }
