@@ -18,6 +18,8 @@ const name = "hanbeon"
 type commands struct {
 	Simulator simulatorCommand `cmd:"" group:"Run" help:"Run the Toss simulator alone."`
 
+	Staff        staffCommand        `cmd:"" group:"Operate" help:"Manage the accounts that sign in to the console."`
+	Key          keyCommand          `cmd:"" group:"Operate" help:"Manage named API keys."`
 	WebhookToken webhookTokenCommand `cmd:"" group:"Operate" help:"Print the narrow INTERNAL_TOKEN to give the webhook service."`
 	Version      versionCommand      `cmd:"" group:"Operate" help:"Print the version."`
 }

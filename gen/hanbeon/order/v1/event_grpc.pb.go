@@ -45,7 +45,7 @@ type EventServiceClient interface {
 	CreateEndpoint(ctx context.Context, in *CreateEndpointRequest, opts ...grpc.CallOption) (*Endpoint, error)
 	// Oldest first.
 	ListEndpoints(ctx context.Context, in *ListEndpointsRequest, opts ...grpc.CallOption) (*ListEndpointsResponse, error)
-	// Deletes the endpoint, its secret and its deliveries.
+	// Deletes the endpoint and its secret. Its deliveries stop, and are no longer listed.
 	DeleteEndpoint(ctx context.Context, in *DeleteEndpointRequest, opts ...grpc.CallOption) (*DeleteEndpointResponse, error)
 	// Newest first.
 	ListDeliveries(ctx context.Context, in *ListDeliveriesRequest, opts ...grpc.CallOption) (*ListDeliveriesResponse, error)
@@ -166,7 +166,7 @@ type EventServiceServer interface {
 	CreateEndpoint(context.Context, *CreateEndpointRequest) (*Endpoint, error)
 	// Oldest first.
 	ListEndpoints(context.Context, *ListEndpointsRequest) (*ListEndpointsResponse, error)
-	// Deletes the endpoint, its secret and its deliveries.
+	// Deletes the endpoint and its secret. Its deliveries stop, and are no longer listed.
 	DeleteEndpoint(context.Context, *DeleteEndpointRequest) (*DeleteEndpointResponse, error)
 	// Newest first.
 	ListDeliveries(context.Context, *ListDeliveriesRequest) (*ListDeliveriesResponse, error)

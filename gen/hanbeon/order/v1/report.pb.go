@@ -532,8 +532,8 @@ type ExportRow struct {
 	TaxFreeAmount  int64                  `protobuf:"varint,15,opt,name=tax_free_amount,json=taxFreeAmount,proto3" json:"tax_free_amount,omitempty"`
 	// Absent until Toss has listed the settlement.
 	Settlement *ExportSettlement `protobuf:"bytes,16,opt,name=settlement,proto3" json:"settlement,omitempty"`
-	// When Toss says the money moved. Earlier than `time` if the news came late.
-	ProviderTime  *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=provider_time,json=providerTime,proto3" json:"provider_time,omitempty"`
+	// When Toss approved a charge. Earlier than `time` if the news came late.
+	ApproveTime   *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=approve_time,json=approveTime,proto3" json:"approve_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -680,9 +680,9 @@ func (x *ExportRow) GetSettlement() *ExportSettlement {
 	return nil
 }
 
-func (x *ExportRow) GetProviderTime() *timestamppb.Timestamp {
+func (x *ExportRow) GetApproveTime() *timestamppb.Timestamp {
 	if x != nil {
-		return x.ProviderTime
+		return x.ApproveTime
 	}
 	return nil
 }
@@ -799,7 +799,7 @@ const file_hanbeon_order_v1_report_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
 	"\n" +
 	"start_date\x18\x03 \x01(\tR\tstartDate\x12\x19\n" +
-	"\bend_date\x18\x04 \x01(\tR\aendDate\"\xa0\x05\n" +
+	"\bend_date\x18\x04 \x01(\tR\aendDate\"\x9e\x05\n" +
 	"\tExportRow\x12\x19\n" +
 	"\bevent_id\x18\x01 \x01(\tR\aeventId\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x123\n" +
@@ -822,8 +822,8 @@ const file_hanbeon_order_v1_report_proto_rawDesc = "" +
 	"\x0ftax_free_amount\x18\x0f \x01(\x03R\rtaxFreeAmount\x12B\n" +
 	"\n" +
 	"settlement\x18\x10 \x01(\v2\".hanbeon.order.v1.ExportSettlementR\n" +
-	"settlement\x12?\n" +
-	"\rprovider_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\fproviderTime\"\x83\x01\n" +
+	"settlement\x12=\n" +
+	"\fapprove_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\vapproveTime\"\x83\x01\n" +
 	"\x10ExportSettlement\x12\x10\n" +
 	"\x03fee\x18\x01 \x01(\x03R\x03fee\x12\x17\n" +
 	"\afee_vat\x18\x02 \x01(\x03R\x06feeVat\x12#\n" +
@@ -877,7 +877,7 @@ var file_hanbeon_order_v1_report_proto_depIdxs = []int32{
 	0,  // 5: hanbeon.order.v1.ExportRow.kind:type_name -> hanbeon.order.v1.ExportRowKind
 	10, // 6: hanbeon.order.v1.ExportRow.method:type_name -> hanbeon.order.v1.PaymentMethod
 	8,  // 7: hanbeon.order.v1.ExportRow.settlement:type_name -> hanbeon.order.v1.ExportSettlement
-	9,  // 8: hanbeon.order.v1.ExportRow.provider_time:type_name -> google.protobuf.Timestamp
+	9,  // 8: hanbeon.order.v1.ExportRow.approve_time:type_name -> google.protobuf.Timestamp
 	1,  // 9: hanbeon.order.v1.ReportService.GetOverview:input_type -> hanbeon.order.v1.GetOverviewRequest
 	5,  // 10: hanbeon.order.v1.ReportService.ListExportRows:input_type -> hanbeon.order.v1.ListExportRowsRequest
 	2,  // 11: hanbeon.order.v1.ReportService.GetOverview:output_type -> hanbeon.order.v1.Overview

@@ -969,11 +969,11 @@ type AuditEntry struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	EntryId string                 `protobuf:"bytes,1,opt,name=entry_id,json=entryId,proto3" json:"entry_id,omitempty"`
 	Time    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
-	// Who did it: staff:LOGIN, key:NAME or command.
+	// Who did it: staff:LOGIN, key:NAME, root for the API_KEY setting, or anonymous for a failed sign-in.
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
 	// The method, such as SignIn, CreateRefund or GetOrder.
 	Action string `protobuf:"bytes,4,opt,name=action,proto3" json:"action,omitempty"`
-	// The order, case, product, customer, login, key or endpoint that it was done to.
+	// The order, case, product, customer, login, key or endpoint that it was done to, in lower case.
 	Subject string `protobuf:"bytes,5,opt,name=subject,proto3" json:"subject,omitempty"`
 	// The request, as JSON, without its secrets.
 	Detail string `protobuf:"bytes,6,opt,name=detail,proto3" json:"detail,omitempty"`

@@ -43,6 +43,13 @@ const (
 	CaseOpened              EventType = "case.opened"
 )
 
+// EventTypes lists every type.
+var EventTypes = []EventType{
+	OrderCreated, OrderConfirming, OrderPaymentDeclined, OrderAwaitingDeposit, OrderPaid, OrderDepositReversed,
+	OrderPartiallyRefunded, OrderRefunded, OrderCanceled, OrderExpired, OrderFailed, OrderFulfilled,
+	UnwantedPaymentReceived, UnwantedPaymentRefunded, RefundRequested, RefundRefused, CaseOpened,
+}
+
 // Event is one change, with the order as it stood right after it.
 type Event struct {
 	Type     EventType

@@ -39,7 +39,7 @@ var columns = []struct {
 	{label{"수수료 부가세", "Fee VAT"}, 14},
 	{label{"정산 금액", "Payout amount"}, 14},
 	{label{"정산 지급일", "Payout date"}, 14},
-	{label{"토스 거래 일시", "Time at Toss"}, 20},
+	{label{"승인 일시", "Approved at"}, 20},
 	{label{"승인번호", "Approval number"}, 16},
 	{label{"결제 키", "Payment key"}, 36},
 	{label{"환불번호", "Refund id"}, 40},
@@ -82,7 +82,7 @@ func cells(row *orderv1.ExportRow, lang language) []any {
 		row.GetOrderId(), row.GetOrderName(), row.GetReference(), row.GetCustomerId(), methods[row.GetMethod()][lang],
 		row.GetAmount(), row.GetSupplyAmount(), row.GetVat(), row.GetTaxFreeAmount(),
 		fee, feeVAT, payout, row.GetSettlement().GetPayoutDate(),
-		koreanTime(row.GetProviderTime()), row.GetApprovalNumber(), row.GetPaymentKey(), row.GetRefundId(), row.GetEventId(),
+		koreanTime(row.GetApproveTime()), row.GetApprovalNumber(), row.GetPaymentKey(), row.GetRefundId(), row.GetEventId(),
 	}
 }
 
