@@ -4,9 +4,8 @@ package bank
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/hanbeon-pay/hanbeon/internal/typed"
 )
 
 type bank struct {
@@ -61,8 +60,8 @@ func indexBanks() map[string]string {
 }
 
 // Code returns Toss's code for a bank given by code, Korean name or English name.
-func Code(typed string) (string, bool) {
-	name := fold(typed)
+func Code(text string) (string, bool) {
+	name := fold(text)
 	if code, ok := codeByName[name]; ok {
 		return code, true
 	}
@@ -80,8 +79,8 @@ func Name(code string) string {
 }
 
 // AccountNumber returns the digits of a typed account number.
-func AccountNumber(typed string) (string, bool) {
-	digits := squeeze(typed)
+func AccountNumber(text string) (string, bool) {
+	digits := typed.Squeeze(text)
 	return digits, accountDigits.MatchString(digits)
 }
 
@@ -92,19 +91,9 @@ func Mask(number string) string {
 }
 
 func fold(name string) string {
-	name = strings.ToUpper(squeeze(name))
+	name = strings.ToUpper(typed.Squeeze(name))
 	for _, suffix := range []string{"은행", "뱅크", "BANK"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return name
-}
-
-// squeeze drops spaces and dashes, and turns full-width characters into plain ones.
-func squeeze(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Pd, r) {
-			return -1
-		}
-		return r
-	}, norm.NFKC.String(s))
 }

@@ -476,9 +476,9 @@ type Order struct {
 	// The account is being closed at Toss; the order is canceled or expires once Toss agrees.
 	Closing bool `protobuf:"varint,31,opt,name=closing,proto3" json:"closing,omitempty"`
 	// Only from create and issueToken.
-	OrderToken string `protobuf:"bytes,32,opt,name=order_token,json=orderToken,proto3" json:"order_token,omitempty"`
+	OrderToken *string `protobuf:"bytes,32,opt,name=order_token,json=orderToken,proto3,oneof" json:"order_token,omitempty"`
 	// The hosted checkout page. Only from create and issueToken.
-	CheckoutUrl   string `protobuf:"bytes,33,opt,name=checkout_url,json=checkoutUrl,proto3" json:"checkout_url,omitempty"`
+	CheckoutUrl   *string `protobuf:"bytes,33,opt,name=checkout_url,json=checkoutUrl,proto3,oneof" json:"checkout_url,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -731,15 +731,15 @@ func (x *Order) GetClosing() bool {
 }
 
 func (x *Order) GetOrderToken() string {
-	if x != nil {
-		return x.OrderToken
+	if x != nil && x.OrderToken != nil {
+		return *x.OrderToken
 	}
 	return ""
 }
 
 func (x *Order) GetCheckoutUrl() string {
-	if x != nil {
-		return x.CheckoutUrl
+	if x != nil && x.CheckoutUrl != nil {
+		return *x.CheckoutUrl
 	}
 	return ""
 }
@@ -1172,12 +1172,11 @@ type VirtualAccount struct {
 	BankCode      string                 `protobuf:"bytes,1,opt,name=bank_code,json=bankCode,proto3" json:"bank_code,omitempty"`
 	BankName      string                 `protobuf:"bytes,2,opt,name=bank_name,json=bankName,proto3" json:"bank_name,omitempty"`
 	AccountNumber string                 `protobuf:"bytes,3,opt,name=account_number,json=accountNumber,proto3" json:"account_number,omitempty"`
-	CustomerName  string                 `protobuf:"bytes,4,opt,name=customer_name,json=customerName,proto3" json:"customer_name,omitempty"`
 	// The earlier of Toss's due date and the order's depositDeadline.
-	DueTime      *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=due_time,json=dueTime,proto3" json:"due_time,omitempty"`
-	RefundStatus BankRefundStatus       `protobuf:"varint,6,opt,name=refund_status,json=refundStatus,proto3,enum=hanbeon.order.v1.BankRefundStatus" json:"refund_status,omitempty"`
+	DueTime      *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=due_time,json=dueTime,proto3" json:"due_time,omitempty"`
+	RefundStatus BankRefundStatus       `protobuf:"varint,5,opt,name=refund_status,json=refundStatus,proto3,enum=hanbeon.order.v1.BankRefundStatus" json:"refund_status,omitempty"`
 	// Where refunds go unless they name another account. The number is masked.
-	RefundAccount *RefundAccount `protobuf:"bytes,7,opt,name=refund_account,json=refundAccount,proto3" json:"refund_account,omitempty"`
+	RefundAccount *RefundAccount `protobuf:"bytes,6,opt,name=refund_account,json=refundAccount,proto3" json:"refund_account,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1229,13 +1228,6 @@ func (x *VirtualAccount) GetBankName() string {
 func (x *VirtualAccount) GetAccountNumber() string {
 	if x != nil {
 		return x.AccountNumber
-	}
-	return ""
-}
-
-func (x *VirtualAccount) GetCustomerName() string {
-	if x != nil {
-		return x.CustomerName
 	}
 	return ""
 }
@@ -1337,12 +1329,12 @@ type Checkout struct {
 	Amount        int64  `protobuf:"varint,8,opt,name=amount,proto3" json:"amount,omitempty"`
 	TaxFreeAmount int64  `protobuf:"varint,9,opt,name=tax_free_amount,json=taxFreeAmount,proto3" json:"tax_free_amount,omitempty"`
 	// The hosted result pages. Only from create and issueToken.
-	SuccessUrl          string `protobuf:"bytes,10,opt,name=success_url,json=successUrl,proto3" json:"success_url,omitempty"`
-	FailUrl             string `protobuf:"bytes,11,opt,name=fail_url,json=failUrl,proto3" json:"fail_url,omitempty"`
-	CustomerName        string `protobuf:"bytes,12,opt,name=customer_name,json=customerName,proto3" json:"customer_name,omitempty"`
-	CustomerEmail       string `protobuf:"bytes,13,opt,name=customer_email,json=customerEmail,proto3" json:"customer_email,omitempty"`
-	CustomerMobilePhone string `protobuf:"bytes,14,opt,name=customer_mobile_phone,json=customerMobilePhone,proto3" json:"customer_mobile_phone,omitempty"`
-	UseEscrow           bool   `protobuf:"varint,15,opt,name=use_escrow,json=useEscrow,proto3" json:"use_escrow,omitempty"`
+	SuccessUrl          *string `protobuf:"bytes,10,opt,name=success_url,json=successUrl,proto3,oneof" json:"success_url,omitempty"`
+	FailUrl             *string `protobuf:"bytes,11,opt,name=fail_url,json=failUrl,proto3,oneof" json:"fail_url,omitempty"`
+	CustomerName        string  `protobuf:"bytes,12,opt,name=customer_name,json=customerName,proto3" json:"customer_name,omitempty"`
+	CustomerEmail       string  `protobuf:"bytes,13,opt,name=customer_email,json=customerEmail,proto3" json:"customer_email,omitempty"`
+	CustomerMobilePhone string  `protobuf:"bytes,14,opt,name=customer_mobile_phone,json=customerMobilePhone,proto3" json:"customer_mobile_phone,omitempty"`
+	UseEscrow           bool    `protobuf:"varint,15,opt,name=use_escrow,json=useEscrow,proto3" json:"use_escrow,omitempty"`
 	// The SDK's value for cashReceipt.type, or empty.
 	CashReceiptType string `protobuf:"bytes,16,opt,name=cash_receipt_type,json=cashReceiptType,proto3" json:"cash_receipt_type,omitempty"`
 	// The SDK's value for virtualAccount.dueDate, or empty.
@@ -1445,15 +1437,15 @@ func (x *Checkout) GetTaxFreeAmount() int64 {
 }
 
 func (x *Checkout) GetSuccessUrl() string {
-	if x != nil {
-		return x.SuccessUrl
+	if x != nil && x.SuccessUrl != nil {
+		return *x.SuccessUrl
 	}
 	return ""
 }
 
 func (x *Checkout) GetFailUrl() string {
-	if x != nil {
-		return x.FailUrl
+	if x != nil && x.FailUrl != nil {
+		return *x.FailUrl
 	}
 	return ""
 }
@@ -1875,7 +1867,7 @@ var File_hanbeon_order_v1_order_proto protoreflect.FileDescriptor
 
 const file_hanbeon_order_v1_order_proto_rawDesc = "" +
 	"\n" +
-	"\x1chanbeon/order/v1/order.proto\x12\x10hanbeon.order.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8f\f\n" +
+	"\x1chanbeon/order/v1/order.proto\x12\x10hanbeon.order.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xba\f\n" +
 	"\x05Order\x12\x19\n" +
 	"\border_id\x18\x01 \x01(\tR\aorderId\x12\x1d\n" +
 	"\n" +
@@ -1916,13 +1908,15 @@ const file_hanbeon_order_v1_order_proto_rawDesc = "" +
 	"\ffulfill_time\x18\x1c \x01(\v2\x1a.google.protobuf.TimestampR\vfulfillTime\x12H\n" +
 	"\x12buyer_cancel_until\x18\x1d \x01(\v2\x1a.google.protobuf.TimestampR\x10buyerCancelUntil\x12#\n" +
 	"\rcancel_reason\x18\x1e \x01(\tR\fcancelReason\x12\x18\n" +
-	"\aclosing\x18\x1f \x01(\bR\aclosing\x12$\n" +
-	"\vorder_token\x18  \x01(\tB\x03\x80\x01\x01R\n" +
-	"orderToken\x12&\n" +
-	"\fcheckout_url\x18! \x01(\tB\x03\x80\x01\x01R\vcheckoutUrl\x1a;\n" +
+	"\aclosing\x18\x1f \x01(\bR\aclosing\x12)\n" +
+	"\vorder_token\x18  \x01(\tB\x03\x80\x01\x01H\x00R\n" +
+	"orderToken\x88\x01\x01\x12+\n" +
+	"\fcheckout_url\x18! \x01(\tB\x03\x80\x01\x01H\x01R\vcheckoutUrl\x88\x01\x01\x1a;\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x94\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
+	"\f_order_tokenB\x0f\n" +
+	"\r_checkout_url\"\x94\x03\n" +
 	"\x04Line\x12\x17\n" +
 	"\aline_id\x18\x01 \x01(\tR\x06lineId\x12\x1d\n" +
 	"\n" +
@@ -1966,20 +1960,19 @@ const file_hanbeon_order_v1_order_proto_rawDesc = "" +
 	" \x01(\bR\x06escrow\x12I\n" +
 	"\x0fvirtual_account\x18\v \x01(\v2 .hanbeon.order.v1.VirtualAccountR\x0evirtualAccount\x12E\n" +
 	"\x10refundable_until\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0frefundableUntil\x12-\n" +
-	"\x12partial_refundable\x18\r \x01(\bR\x11partialRefundable\"\xde\x02\n" +
+	"\x12partial_refundable\x18\r \x01(\bR\x11partialRefundable\"\xb9\x02\n" +
 	"\x0eVirtualAccount\x12\x1b\n" +
 	"\tbank_code\x18\x01 \x01(\tR\bbankCode\x12\x1b\n" +
 	"\tbank_name\x18\x02 \x01(\tR\bbankName\x12%\n" +
-	"\x0eaccount_number\x18\x03 \x01(\tR\raccountNumber\x12#\n" +
-	"\rcustomer_name\x18\x04 \x01(\tR\fcustomerName\x125\n" +
-	"\bdue_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\adueTime\x12G\n" +
-	"\rrefund_status\x18\x06 \x01(\x0e2\".hanbeon.order.v1.BankRefundStatusR\frefundStatus\x12F\n" +
-	"\x0erefund_account\x18\a \x01(\v2\x1f.hanbeon.order.v1.RefundAccountR\rrefundAccount\"\x8f\x01\n" +
+	"\x0eaccount_number\x18\x03 \x01(\tR\raccountNumber\x125\n" +
+	"\bdue_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\adueTime\x12G\n" +
+	"\rrefund_status\x18\x05 \x01(\x0e2\".hanbeon.order.v1.BankRefundStatusR\frefundStatus\x12F\n" +
+	"\x0erefund_account\x18\x06 \x01(\v2\x1f.hanbeon.order.v1.RefundAccountR\rrefundAccount\"\x8f\x01\n" +
 	"\rRefundAccount\x12\x1d\n" +
 	"\x04bank\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18(R\x04bank\x123\n" +
 	"\x0eaccount_number\x18\x02 \x01(\tB\f\xbaH\x06r\x04\x10\x01\x18(\x80\x01\x01R\raccountNumber\x12*\n" +
 	"\vholder_name\x18\x03 \x01(\tB\t\xbaH\x06r\x04\x10\x01\x18<R\n" +
-	"holderName\"\xdd\x04\n" +
+	"holderName\"\x84\x05\n" +
 	"\bCheckout\x12\x17\n" +
 	"\asdk_url\x18\x01 \x01(\tR\x06sdkUrl\x12\x1d\n" +
 	"\n" +
@@ -1991,18 +1984,20 @@ const file_hanbeon_order_v1_order_proto_rawDesc = "" +
 	"order_name\x18\x06 \x01(\tR\torderName\x12\x1a\n" +
 	"\bcurrency\x18\a \x01(\tR\bcurrency\x12\x16\n" +
 	"\x06amount\x18\b \x01(\x03R\x06amount\x12&\n" +
-	"\x0ftax_free_amount\x18\t \x01(\x03R\rtaxFreeAmount\x12$\n" +
+	"\x0ftax_free_amount\x18\t \x01(\x03R\rtaxFreeAmount\x12)\n" +
 	"\vsuccess_url\x18\n" +
-	" \x01(\tB\x03\x80\x01\x01R\n" +
-	"successUrl\x12\x1e\n" +
-	"\bfail_url\x18\v \x01(\tB\x03\x80\x01\x01R\afailUrl\x12#\n" +
+	" \x01(\tB\x03\x80\x01\x01H\x00R\n" +
+	"successUrl\x88\x01\x01\x12#\n" +
+	"\bfail_url\x18\v \x01(\tB\x03\x80\x01\x01H\x01R\afailUrl\x88\x01\x01\x12#\n" +
 	"\rcustomer_name\x18\f \x01(\tR\fcustomerName\x12%\n" +
 	"\x0ecustomer_email\x18\r \x01(\tR\rcustomerEmail\x122\n" +
 	"\x15customer_mobile_phone\x18\x0e \x01(\tR\x13customerMobilePhone\x12\x1d\n" +
 	"\n" +
 	"use_escrow\x18\x0f \x01(\bR\tuseEscrow\x12*\n" +
 	"\x11cash_receipt_type\x18\x10 \x01(\tR\x0fcashReceiptType\x127\n" +
-	"\x18virtual_account_due_date\x18\x11 \x01(\tR\x15virtualAccountDueDate\"\xe2\x06\n" +
+	"\x18virtual_account_due_date\x18\x11 \x01(\tR\x15virtualAccountDueDateB\x0e\n" +
+	"\f_success_urlB\v\n" +
+	"\t_fail_url\"\xe2\x06\n" +
 	"\x06Refund\x12\x1b\n" +
 	"\trefund_id\x18\x01 \x01(\tR\brefundId\x12\x19\n" +
 	"\border_id\x18\x02 \x01(\tR\aorderId\x126\n" +
@@ -2172,6 +2167,8 @@ func file_hanbeon_order_v1_order_proto_init() {
 	if File_hanbeon_order_v1_order_proto != nil {
 		return
 	}
+	file_hanbeon_order_v1_order_proto_msgTypes[0].OneofWrappers = []any{}
+	file_hanbeon_order_v1_order_proto_msgTypes[7].OneofWrappers = []any{}
 	file_hanbeon_order_v1_order_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

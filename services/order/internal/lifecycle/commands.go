@@ -10,26 +10,35 @@ import (
 // maxDeclines stops an order from being used to try out stolen cards.
 const maxDeclines = 10
 
-// CheckConfirm refuses a confirm that no state of the order could accept. The browser chooses the
+// Confirmation is a request to charge a payment that the buyer has authenticated.
+type Confirmation struct {
+	PaymentKey string
+	Amount     int64
+	ByMerchant bool
+}
+
+// Check refuses a confirmation that no state of the order could accept. The browser chooses the
 // amount that the buyer authenticates, so this is what keeps a tampered one from Toss.
-func CheckConfirm(o *Order, paymentKey string, amount int64) error {
+func (c Confirmation) Check(o *Order) error {
 	switch {
-	case amount != o.Amount:
-		return problem.New(problem.AmountMismatch, "the order is for %d won, not %d", o.Amount, amount)
-	case amount > 0 && paymentKey == "":
+	case o.MerchantConfirms && !c.ByMerchant:
+		return problem.New(problem.PermissionDenied, "only the merchant may confirm this order")
+	case c.Amount != o.Amount:
+		return problem.New(problem.AmountMismatch, "the order is for %d won, not %d", o.Amount, c.Amount)
+	case c.Amount > 0 && c.PaymentKey == "":
 		return problem.Invalid("paymentKey", "value is required")
 	}
 	return nil
 }
 
 // Confirm starts charging a paymentKey. The change is empty if that key was presented before.
-func Confirm(o *Order, paymentKey string, amount int64, now time.Time) (*Change, error) {
-	if err := CheckConfirm(o, paymentKey, amount); err != nil {
+func Confirm(o *Order, confirmation Confirmation, now time.Time) (*Change, error) {
+	if err := confirmation.Check(o); err != nil {
 		return nil, err
 	}
 	c := begin(o, now)
 	switch {
-	case o.Knows(paymentKey):
+	case o.Knows(confirmation.PaymentKey):
 	case o.Status == Confirming:
 		return nil, problem.New(problem.OrderBusy, "another payment for this order is being confirmed; read the order in a moment")
 	case o.Status != Pending:
@@ -39,7 +48,7 @@ func Confirm(o *Order, paymentKey string, amount int64, now time.Time) (*Change,
 	case o.Amount == 0:
 		c.pay()
 	default:
-		c.Order.PaymentKey, c.Order.LastFailure = paymentKey, nil
+		c.Order.PaymentKey, c.Order.LastFailure = confirmation.PaymentKey, nil
 		c.enter(Confirming, Event{Type: OrderConfirming})
 	}
 	return c, nil
@@ -145,6 +154,13 @@ func ReportFailure(o *Order, code, message string, now time.Time) *Change {
 		c.Order.LastFailure = &Refusal{Kind: Reported, Code: code, Message: message, At: now}
 	}
 	return c.end()
+}
+
+// ForgetBuyer notes that the buyer's details are erased.
+func ForgetBuyer(o *Order, now time.Time) (*Change, error) {
+	c := begin(o, now)
+	c.Order.HasBuyer = false
+	return c.end(), nil
 }
 
 func closed(status Status) error {

@@ -5,38 +5,29 @@ import (
 	"time"
 )
 
-// lastingFaults is how many times in a row the same database error shows that it will not pass.
+// lastingFaults is how many refusals in a row by the database show that a fault will not pass.
 const lastingFaults = 5
 
-// Fault counts the failures in a row to commit a change to the order.
+// Fault counts the database's refusals in a row to commit a change to the order.
 type Fault struct {
-	Message string `json:"message"`
-	Count   int    `json:"count"`
-	Cause   Cause  `json:"cause,omitempty"` // of its case, once it has one
+	Count int   `json:"count"`
+	Cause Cause `json:"cause,omitempty"` // of its case, once it has one
 }
 
-// Lasts reports whether one more fault with this message makes it a lasting one.
-func (o *Order) Lasts(message string) bool {
-	return o.Fault != nil && o.Fault.Message == message && o.Fault.Count >= lastingFaults-1
-}
+// FaultLasts reports whether one more refusal makes the fault a lasting one.
+func (o *Order) FaultLasts() bool { return o.Fault != nil && o.Fault.Count >= lastingFaults-1 }
 
-// NoteFault counts a database error. A lasting one opens a case, and the order goes on being retried.
+// NoteFault counts a refusal. A lasting fault opens a case, and the order goes on being retried.
 func NoteFault(o *Order, message string, now time.Time) *Change {
 	c := begin(o, now)
-	fault := Fault{Message: message}
-	if o.Fault != nil {
-		if fault.Cause = o.Fault.Cause; fault.Cause != "" {
-			return c
-		}
-		if o.Fault.Message == message {
-			fault.Count = o.Fault.Count
-		}
-	}
-	fault.Count++
-	c.Order.Fault = &fault
-	if fault.Count >= lastingFaults {
-		fault.Cause = Cause(fmt.Sprint("stuck ", o.Version))
-		c.open(Case{Kind: OrderStuck, Cause: fault.Cause, Summary: "The database keeps refusing a change to this order: " + message})
+	switch {
+	case o.Fault == nil:
+		c.Order.Fault = &Fault{Count: 1}
+	case !o.FaultLasts():
+		c.Order.Fault = &Fault{Count: o.Fault.Count + 1}
+	case o.Fault.Cause == "":
+		c.Order.Fault = &Fault{Count: lastingFaults, Cause: Cause(fmt.Sprint("stuck ", o.Version))}
+		c.open(Case{Kind: OrderStuck, Cause: c.Order.Fault.Cause, Summary: "The database keeps refusing a change to this order: " + message})
 	}
 	return c.end()
 }
@@ -64,8 +55,8 @@ func Fail(o *Order, s *Snapshot, message string, strand bool, now time.Time) *Ch
 }
 
 // ReleaseStranded gives back what a failed order still holds.
-func ReleaseStranded(o *Order, now time.Time) *Change {
+func ReleaseStranded(o *Order, now time.Time) (*Change, error) {
 	c := begin(o, now)
 	c.Order.Stranded = nil
-	return c.end()
+	return c.end(), nil
 }

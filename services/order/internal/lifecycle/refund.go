@@ -186,3 +186,9 @@ func (c *Change) mootRefund(refund *Refund) {
 	c.moot(refund.cause(RefundStalled))
 	c.moot(refund.cause(RefundRejected))
 }
+
+// RefundingEverything reports whether a refund of the whole balance is pending.
+func (o *Order) RefundingEverything() bool {
+	refund := o.PendingRefund()
+	return refund != nil && refund.PaymentKey == o.PaymentKey && refund.Cash == o.Balance().Cash
+}

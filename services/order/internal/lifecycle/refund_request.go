@@ -56,7 +56,7 @@ func RetryRefund(o *Order, refundID string, account *BankAccount, now time.Time)
 	refund := c.Order.Refund(refundID)
 	switch {
 	case refund == nil:
-		return nil, problem.New(problem.NotFound, "the order has no refund %q", refundID)
+		return nil, noRefund(refundID)
 	case refund.Status == RefundSucceeded, refund.Status == RefundPending && !refund.Stalled:
 		return c, nil
 	}
@@ -78,17 +78,24 @@ func RetryRefund(o *Order, refundID string, account *BankAccount, now time.Time)
 	return c, nil
 }
 
-// Outcome is the error, if any, that answers the request for a refund.
-func (r *Refund) Outcome() error {
+// RefundOutcome answers the request for a refund: with the refund, or with why it failed.
+func (o *Order) RefundOutcome(refundID string) (*Refund, error) {
+	refund, code := o.Refund(refundID), problem.RefundRejected
 	switch {
-	case r.Status != RefundFailed:
-		return nil
-	case r.Refusal.Kind == AccountNeeded && r.Account == nil:
-		return r.Refusal.problem(problem.RefundAccountRequired).With("refundId", r.ID)
-	case r.Refusal.Kind == Misconfigured:
-		return r.Refusal.problem(problem.ProviderMisconfigured).With("refundId", r.ID)
+	case refund == nil:
+		return nil, noRefund(refundID)
+	case refund.Status != RefundFailed:
+		return refund, nil
+	case refund.Refusal.Kind == AccountNeeded && refund.Account == nil:
+		code = problem.RefundAccountRequired
+	case refund.Refusal.Kind == Misconfigured:
+		code = problem.ProviderMisconfigured
 	}
-	return r.Refusal.problem(problem.RefundRejected).With("refundId", r.ID)
+	return nil, refund.Refusal.problem(code).With("refundId", refundID)
+}
+
+func noRefund(id string) error {
+	return problem.New(problem.NotFound, "the order has no refund %q", id)
 }
 
 // stillFits checks that other refunds have not used up what a failed one was to return.
@@ -125,9 +132,9 @@ func (o *Order) plan(request RefundRequest, now time.Time) (portion pricing.Port
 
 	balance := o.Balance()
 	switch {
-	case request.Everything: // an amount that empties the balance takes the units with it; 0 won cannot
+	case request.Everything: // an amount that empties the balance takes the units and points with it; 0 won cannot
 		if portion = balance.Rest(); portion.Cash > 0 {
-			portion.Units = nil
+			portion.Units, portion.Points = nil, 0
 		}
 	case len(request.Lines) > 0:
 		portion, err = balance.ByLines(request.Lines, request.Fee)

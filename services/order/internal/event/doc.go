@@ -1,0 +1,2 @@
+// Package event stores one event for each change to an order, and serves them as a feed.
+package event

@@ -1,0 +1,46 @@
+package purchase
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/purchase/sqlgen"
+)
+
+// CheckLimit refuses units of a line's product that would put the customer over its limit. It holds nothing.
+func CheckLimit(ctx context.Context, q database.Querier, customerID string, line *pricing.Line, units int64) error {
+	if line.Limit == 0 {
+		return nil
+	}
+	held, err := sqlgen.New(q).GetCount(ctx, sqlgen.GetCountParams{CustomerID: customerID, ProductID: line.ProductID})
+	if err != nil {
+		return fmt.Errorf("count purchases: %w", err)
+	}
+	return withinLimit(line, held, units)
+}
+
+// Count adds units to what the customer holds, or takes them off if negative. Products without a limit
+// are counted too, so that a limit set later sees earlier purchases. The caller rolls back on a refusal.
+func Count(ctx context.Context, tx database.Querier, customerID string, line *pricing.Line, units int64) error {
+	if units < 0 {
+		return sqlgen.New(tx).TakeFromCount(ctx, sqlgen.TakeFromCountParams{CustomerID: customerID, ProductID: line.ProductID, Units: -units})
+	}
+	held, err := sqlgen.New(tx).AddToCount(ctx, sqlgen.AddToCountParams{CustomerID: customerID, ProductID: line.ProductID, Units: units})
+	if err != nil {
+		return fmt.Errorf("count purchase: %w", err)
+	}
+	return withinLimit(line, held-units, units)
+}
+
+func withinLimit(line *pricing.Line, held, units int64) error {
+	switch {
+	case line.Limit == 0 || held+units <= line.Limit:
+		return nil
+	case line.Kind == pricing.Access && held > 0:
+		return problem.New(problem.AlreadyOwned, "the customer already has %q, or is paying for it", line.ProductID).With("productId", line.ProductID)
+	}
+	return problem.New(problem.PurchaseLimitExceeded, "a customer may buy %d of %q", line.Limit, line.ProductID).With("productId", line.ProductID)
+}
