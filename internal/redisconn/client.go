@@ -81,7 +81,7 @@ func (c *Client) markAway(ctx context.Context, cause error) {
 	}
 	c.awayGauge.Record(ctx, 1)
 	slog.WarnContext(ctx, "Redis is away; carrying on with locks and rate limits local to this process", "error", cause)
-	go c.awaitReturn()
+	go c.awaitReturn() //nolint:gosec // The outage outlasts the request that met it.
 }
 
 // awaitReturn probes in the background, so that no buyer pays for finding out.

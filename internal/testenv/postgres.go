@@ -22,7 +22,7 @@ import (
 // PostgreSQL refuses to run as root, so root runs it as nobody.
 const nobody = 65534
 
-// Durable, given to StartPostgres, restores PostgreSQL's default durability.
+// Durable is the setting for StartPostgres that restores PostgreSQL's default durability.
 // Without it commits survive a crash of the server but not of the machine.
 const Durable = "fsync=on"
 

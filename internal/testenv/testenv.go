@@ -21,7 +21,7 @@ import (
 	"github.com/hanbeon-pay/hanbeon/internal/redisconn"
 )
 
-// NoSkipVariable, set to 1, turns a missing program from a skip into a failure.
+// NoSkipVariable turns a missing program from a skip into a failure when it is 1.
 const NoSkipVariable = "HANBEON_TEST_NO_SKIP"
 
 // shared is the PostgreSQL server that the tests of one process have their databases on.

@@ -17,7 +17,7 @@ import (
 const (
 	// BinVariable names a folder of binaries to test instead of building them.
 	BinVariable = "HANBEON_TEST_BIN"
-	// RaceVariable, set to 1, builds the binaries with the race detector.
+	// RaceVariable builds the binaries with the race detector when it is 1.
 	RaceVariable = "HANBEON_TEST_RACE"
 )
 
