@@ -31,7 +31,7 @@ func ID(orderID string, version int64) string {
 
 // Append stores an event in the transaction that makes it true.
 func Append(ctx context.Context, tx database.Querier, e Draft) error {
-	err := sqlgen.New(tx).Append(ctx, sqlgen.AppendParams{
+	err := sqlgen.New(tx).InsertEvent(ctx, sqlgen.InsertEventParams{
 		ID: e.ID, Type: e.Type, OrderID: e.OrderID, CreatedAt: e.At.UnixMicro(), CaseID: e.CaseID, RefundID: e.RefundID,
 		Amount: e.Cash, TaxFreeAmount: e.TaxFree, Code: e.Code, Body: e.Order,
 	})

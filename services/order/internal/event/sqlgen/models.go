@@ -3,3 +3,17 @@
 //   sqlc v1.31.1
 
 package sqlgen
+
+type Event struct {
+	ID            string
+	Position      *int64
+	Type          string
+	OrderID       string
+	CreatedAt     int64
+	CaseID        string
+	RefundID      string
+	Amount        int64
+	TaxFreeAmount int64
+	Code          string
+	Body          string
+}

@@ -9,12 +9,12 @@ import (
 	"context"
 )
 
-const append = `-- name: Append :exec
+const insertEvent = `-- name: InsertEvent :exec
 INSERT INTO events (id, type, order_id, created_at, case_id, refund_id, amount, tax_free_amount, code, body)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
-type AppendParams struct {
+type InsertEventParams struct {
 	ID            string
 	Type          string
 	OrderID       string
@@ -27,8 +27,8 @@ type AppendParams struct {
 	Body          string
 }
 
-func (q *Queries) Append(ctx context.Context, arg AppendParams) error {
-	_, err := q.db.ExecContext(ctx, append,
+func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error {
+	_, err := q.db.ExecContext(ctx, insertEvent,
 		arg.ID,
 		arg.Type,
 		arg.OrderID,
