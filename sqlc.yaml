@@ -61,3 +61,13 @@ sql:
     queries: services/order/internal/idempotency/queries.sql
     gen:
       go: {<<: *order, out: services/order/internal/idempotency/sqlgen}
+  - engine: postgresql
+    schema: services/order/internal/migrations
+    queries: services/order/internal/report/queries.sql
+    gen:
+      go: {package: sqlgen, out: services/order/internal/report/sqlgen, omit_unused_structs: true}
+  - engine: postgresql
+    schema: services/order/internal/migrations
+    queries: services/order/internal/delivery/queries.sql
+    gen:
+      go: {package: sqlgen, out: services/order/internal/delivery/sqlgen, omit_unused_structs: true}
