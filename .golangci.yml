@@ -303,6 +303,7 @@ linters:
             - "!$test"
           allow:
             - github.com/hanbeon-pay/hanbeon/services/order/internal/web
+            - github.com/hanbeon-pay/hanbeon/services/order/internal/sheet # a gRPC client too
           deny:
             - pkg: github.com/hanbeon-pay/hanbeon/services/order/internal
               desc: pages are gRPC clients of the service
