@@ -71,3 +71,8 @@ sql:
     queries: services/order/internal/delivery/queries.sql
     gen:
       go: {package: sqlgen, out: services/order/internal/delivery/sqlgen, omit_unused_structs: true}
+  - engine: postgresql
+    schema: services/payment/internal/store/migrations
+    queries: services/payment/internal/store/queries.sql
+    gen:
+      go: {package: sqlgen, out: services/payment/internal/store/sqlgen, omit_unused_structs: true}
