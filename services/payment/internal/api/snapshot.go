@@ -99,7 +99,7 @@ func paymentMessage(attempt *ledger.Attempt) *paymentv1.Payment {
 	}
 	account := payment.Account
 	message.VirtualAccount = &paymentv1.VirtualAccount{
-		BankCode: account.BankCode, AccountNumber: account.Number, CustomerName: account.CustomerName,
+		BankCode: account.BankCode, AccountNumber: account.Number,
 		DueTime: timestamp(account.DueTime), RefundState: bankRefundStates[account.Refund],
 	}
 	if saved := attempt.MaskedRefundAccount; attempt.RefundAccount != nil {

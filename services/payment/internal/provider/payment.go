@@ -73,11 +73,10 @@ type Details struct {
 
 // Account is the virtual account into which the buyer deposits.
 type Account struct {
-	BankCode     string     `json:"bank"`
-	Number       string     `json:"number"`
-	CustomerName string     `json:"customerName,omitempty"`
-	DueTime      time.Time  `json:"dueTime,omitzero"`
-	Refund       BankRefund `json:"refund,omitempty"`
+	BankCode string     `json:"bank"`
+	Number   string     `json:"number"`
+	DueTime  time.Time  `json:"dueTime,omitzero"`
+	Refund   BankRefund `json:"refund,omitempty"`
 }
 
 // BankRefund is how the bank transfers that carry a virtual account's refunds are going.

@@ -66,7 +66,6 @@ type failureJSON struct {
 type accountJSON struct {
 	AccountNumber        string  `json:"accountNumber"`
 	BankCode             string  `json:"bankCode"`
-	CustomerName         string  `json:"customerName"`
 	DueDate              instant `json:"dueDate"`
 	RefundStatus         string  `json:"refundStatus"`
 	RefundReceiveAccount struct {
@@ -140,11 +139,10 @@ func (wire *paymentJSON) details() provider.Details {
 	}
 	if account := wire.VirtualAccount; method == provider.VirtualAccount {
 		details.Account = provider.Account{
-			BankCode:     clean(account.BankCode, maxCode),
-			Number:       clean(account.AccountNumber, maxName),
-			CustomerName: clean(account.CustomerName, maxName),
-			DueTime:      account.DueDate.Time,
-			Refund:       bankRefundOf(account.RefundStatus),
+			BankCode: clean(account.BankCode, maxCode),
+			Number:   clean(account.AccountNumber, maxName),
+			DueTime:  account.DueDate.Time,
+			Refund:   bankRefundOf(account.RefundStatus),
 		}
 	}
 	return details
