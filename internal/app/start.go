@@ -2,25 +2,19 @@ package app
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
-	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/config"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/orderlock"
-	"github.com/hanbeon-pay/hanbeon/internal/ratelimit"
 	"github.com/hanbeon-pay/hanbeon/internal/redisconn"
 	"github.com/hanbeon-pay/hanbeon/internal/rpc"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
-	"github.com/hanbeon-pay/hanbeon/services/webhook"
 )
 
 // shared is what the services of one process have in common.
@@ -41,7 +35,7 @@ func (p *Process) Start(ctx context.Context, around func(http.Handler) http.Hand
 	for _, part := range []struct {
 		service config.Service
 		start   func(context.Context, *shared) error
-	}{{config.Webhook, p.startWebhook}} {
+	}{{config.Payment, p.startPayment}, {config.Webhook, p.startWebhook}} {
 		if !p.has(part.service) {
 			continue
 		}
@@ -98,35 +92,4 @@ func (p *Process) dialPayment(caller rpc.Caller, deps *shared) (*grpc.ClientConn
 	}
 	p.Defer(func() { _ = conn.Close() })
 	return conn, nil
-}
-
-func (p *Process) startWebhook(ctx context.Context, deps *shared) error {
-	s := p.Settings
-	db, err := p.database(ctx, config.Webhook)
-	if err != nil {
-		return err
-	}
-	payments, err := p.dialPayment(rpc.Webhook, deps)
-	if err != nil {
-		return err
-	}
-	service, err := webhook.New(ctx,
-		webhook.Config{Inbound: s.Webhooks(), Unvouched: s.UnvouchedWebhooks(), AllowedSources: s.WebhookSources, TrustedProxies: ratelimit.Proxies(s.TrustedProxies)},
-		webhook.Deps{DB: db, Payments: paymentv1.NewPaymentServiceClient(payments), Locks: deps.locks, Now: time.Now, Rand: rand.Reader})
-	if err != nil {
-		return err
-	}
-	p.Go("webhook", service.Run)
-	deps.mux.Handle(webhook.Path, service.Handler())
-	if len(p.services) > 1 {
-		return nil // GRPC_ADDR is order's.
-	}
-
-	if !rpc.Webhook.Owns(string(s.InternalToken)) {
-		slog.WarnContext(ctx, "HANBEON_INTERNAL_TOKEN is the full token, which can move money; give this service the one that `hanbeon webhook-token` prints")
-	}
-	server := rpc.NewInternalServer(rpc.NewGuard(string(s.InternalToken)).Allow(rpc.Webhook), deps.transport)
-	service.Register(server)
-	p.startGRPC(p.grpc, server)
-	return nil
 }

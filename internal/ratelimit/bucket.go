@@ -15,33 +15,21 @@ type Rate struct {
 	Burst     int
 }
 
-// interval is the time it takes to refill one token.
-func (r Rate) interval() time.Duration {
-	if r.PerSecond <= 0 {
-		return 0
-	}
-	return time.Duration(math.Ceil(float64(time.Second) / r.PerSecond))
-}
-
-// slack is how far from full a bucket may be for a take that must leave keep tokens in it.
-func (r Rate) slack(keep int) time.Duration {
-	return time.Duration(max(r.Burst-1-keep, 0)) * r.interval()
-}
-
 // take is the generic cell rate algorithm: a bucket's whole state is the time
 // at which it will be full again. Callers whose clocks are read out of order
 // cannot mint tokens, as they can when the state is a count and a timestamp.
-func (r Rate) take(fullAt, now time.Time, keep int) (next time.Time, wait time.Duration) {
+func (r Rate) take(fullAt, now time.Time) (next time.Time, wait time.Duration) {
 	if r.PerSecond <= 0 {
 		return fullAt, 0
 	}
 	if fullAt.Before(now) {
 		fullAt = now
 	}
-	if wait := fullAt.Sub(now) - r.slack(keep); wait > 0 {
+	perToken := time.Duration(math.Ceil(float64(time.Second) / r.PerSecond))
+	if wait := fullAt.Sub(now) - time.Duration(max(r.Burst-1, 0))*perToken; wait > 0 {
 		return fullAt, wait
 	}
-	return fullAt.Add(r.interval()), 0
+	return fullAt.Add(perToken), 0
 }
 
 // Bucket is a token bucket inside one process. It starts full.
@@ -56,12 +44,10 @@ type Bucket struct {
 func NewBucket(rate Rate) *Bucket { return &Bucket{rate: rate} }
 
 // Take takes a token and returns zero, or returns the wait for the next one.
-func (b *Bucket) Take(now time.Time) time.Duration { return b.takeSpare(now, 0) }
-
-func (b *Bucket) takeSpare(now time.Time, keep int) (wait time.Duration) {
+func (b *Bucket) Take(now time.Time) (wait time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.fullAt, wait = b.rate.take(b.fullAt, now, keep)
+	b.fullAt, wait = b.rate.take(b.fullAt, now)
 	return wait
 }
 

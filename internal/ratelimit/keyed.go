@@ -33,7 +33,7 @@ func (k *Keyed) Take(key string, now time.Time) time.Duration {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	fullAt, _ := k.fullAt.Peek(hash)
-	fullAt, wait := k.rate.take(fullAt, now, 0)
+	fullAt, wait := k.rate.take(fullAt, now)
 	k.fullAt.Add(hash, fullAt)
 	return wait
 }
