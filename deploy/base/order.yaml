@@ -9,9 +9,14 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: order}
     spec:
+      volumes:
+        - name: scratch # A large Excel export is assembled on disk.
+          emptyDir: {sizeLimit: 2Gi}
       containers:
         - name: service
           image: hanbeon-order
+          volumeMounts:
+            - {name: scratch, mountPath: /tmp}
           ports:
             - {name: http, containerPort: 8080}
             - {name: grpc, containerPort: 9090}
