@@ -38,11 +38,6 @@ type Caller struct {
 	Address netip.Addr
 }
 
-// Owns reports whether an order is the caller's to see.
-func (c Caller) Owns(orderID, customerID string) bool {
-	return c.Kind == Merchant || (c.Kind == Holder && c.OrderID == orderID) || (c.Kind == Buyer && c.CustomerID == customerID)
-}
-
 type callerKey struct{}
 
 // With returns a context that carries the caller.

@@ -1,0 +1,176 @@
+// Package order wires the order service: orders, the catalog, refunds and events, with their REST API and pages.
+package order
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+
+	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/orderlock"
+	"github.com/hanbeon-pay/hanbeon/internal/ratelimit"
+	"github.com/hanbeon-pay/hanbeon/internal/rpc"
+	"github.com/hanbeon-pay/hanbeon/internal/seal"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/api"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/checkout"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/migrations"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/vault"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/checkoutpage"
+)
+
+// JWTConfig says how the merchant signs buyers' tokens.
+type JWTConfig = auth.JWTConfig
+
+// Config holds the service's settings; docs/settings.md describes each.
+type Config struct {
+	PublicURL      string
+	ShopName       string
+	AllowedOrigins []string
+	Proxies        ratelimit.Proxies
+	SDKURL         string
+	TossClientKey  string
+	// CheckoutSources are further origins that the checkout page's Content-Security-Policy allows.
+	CheckoutSources []string
+
+	APIKey             string
+	JWT                JWTConfig
+	Inbound, PerCaller ratelimit.Rate
+
+	ConfirmWait      time.Duration
+	ShippingFee      int64
+	FreeShippingFrom int64
+	PointsDelay      time.Duration
+}
+
+// Deps is everything that the service takes from outside, so that a simulation can stand in for all of it.
+type Deps struct {
+	DB      *database.DB
+	Locks   orderlock.Locker
+	Payment grpc.ClientConnInterface
+	Keyring *seal.Keyring
+	Now     func() time.Time
+	Rand    io.Reader // safe for concurrent use
+}
+
+// Service is the order service.
+type Service struct {
+	deps     Deps
+	vault    vault.Vault
+	checkout *checkout.Service
+	api      *api.Server
+	handler  http.Handler
+}
+
+// New migrates the service's database and wires it up. What it starts ends with ctx.
+func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
+	if err := deps.DB.Migrate(ctx, migrations.Files); err != nil {
+		return nil, err
+	}
+	config.PublicURL = strings.TrimSuffix(config.PublicURL, "/")
+	s := &Service{deps: deps, vault: vault.New(deps.Keyring)}
+	salt, err := s.customerKeySalt(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tokens := auth.NewTokens(deps.Keyring)
+	gate, err := auth.NewGate(ctx, auth.Config{
+		APIKey: config.APIKey, JWT: config.JWT, Tokens: tokens, Directory: directory{staff.New(deps.DB, deps.Now, deps.Rand)},
+		Inbound: config.Inbound, PerCaller: config.PerCaller, Now: deps.Now,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	payments, reconciliations := paymentv1.NewPaymentServiceClient(deps.Payment), paymentv1.NewReconciliationServiceClient(deps.Payment)
+	s.checkout = checkout.New(checkout.Config{
+		AnswerWithin: config.ConfirmWait, EarnDelay: config.PointsDelay,
+		Shipping: pricing.ShippingRule{Fee: config.ShippingFee, FreeFrom: config.FreeShippingFrom},
+	}, checkout.Deps{
+		DB: deps.DB, Locks: deps.Locks, Payments: payments, Reconciliations: reconciliations, Vault: s.vault, Now: deps.Now, Rand: deps.Rand,
+	})
+	s.api = api.New(api.Config{
+		PublicURL: config.PublicURL, AllowedOrigins: config.AllowedOrigins, Proxies: config.Proxies,
+		SDKURL: config.SDKURL, ClientKey: config.TossClientKey, CustomerKeySalt: salt,
+	}, api.Deps{
+		DB: deps.DB, Checkout: s.checkout, Gate: gate, Tokens: tokens, Payments: payments, Reconciliations: reconciliations,
+		Now: deps.Now, Rand: deps.Rand,
+	})
+	s.handler, err = s.routes(ctx, config)
+	return s, err
+}
+
+// customerKeySalt is the first sealed value read, so a wrong ENCRYPTION_KEY stops the service at once.
+func (s *Service) customerKeySalt(ctx context.Context) ([]byte, error) {
+	fresh := make([]byte, 32)
+	if _, err := io.ReadFull(s.deps.Rand, fresh); err != nil {
+		return nil, fmt.Errorf("make a salt: %w", err)
+	}
+	return s.vault.Ensure(ctx, s.deps.DB, "customer key salt", fresh)
+}
+
+// routes serves REST and the pages. They are clients of the gRPC methods, behind the same interceptors.
+func (s *Service) routes(ctx context.Context, config Config) (http.Handler, error) {
+	conn := rpc.NewLocal(s.UnaryInterceptors()...)
+	s.Register(conn)
+	rest, err := s.api.REST(ctx, conn)
+
+	mux := http.NewServeMux()
+	mux.Handle("/v1/", rest)
+	mux.Handle("/checkout/", s.api.Pages(checkoutpage.New(conn, checkoutpage.Config{
+		PublicURL: config.PublicURL, SDKURL: config.SDKURL, ShopName: config.ShopName, ExtraSources: config.CheckoutSources,
+	})))
+	return mux, err
+}
+
+// Handler serves /v1/, /checkout/ and /console.
+func (s *Service) Handler() http.Handler { return s.handler }
+
+// Register adds the public gRPC services to a server, which must also be given the interceptors.
+func (s *Service) Register(registrar grpc.ServiceRegistrar) { s.api.Register(registrar) }
+
+// UnaryInterceptors returns the rate limits, authorization, validation and idempotency of unary calls.
+func (s *Service) UnaryInterceptors() []grpc.UnaryServerInterceptor { return s.api.UnaryInterceptors() }
+
+// StreamInterceptors returns the same for streams.
+func (s *Service) StreamInterceptors() []grpc.StreamServerInterceptor {
+	return s.api.StreamInterceptors()
+}
+
+// Run does the background work until ctx ends, and returns once the work in flight has finished.
+func (s *Service) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.checkout.Run(ctx) })
+	group.Go(func() error { s.reseal(ctx); return nil })
+	return group.Wait()
+}
+
+// RunOnce makes one pass over the background work, and counts what it did.
+func (s *Service) RunOnce(ctx context.Context) (int, error) { return s.checkout.RunOnce(ctx) }
+
+// resealEvery catches up with what replicas that still had the old key have sealed during a rollout.
+const resealEvery = time.Minute
+
+// reseal moves stored secrets to the current key, so that an old key can be dropped.
+func (s *Service) reseal(ctx context.Context) {
+	for ctx.Err() == nil {
+		resealed, unreadable, err := s.vault.Reseal(ctx, s.deps.DB)
+		if resealed+unreadable > 0 || (err != nil && ctx.Err() == nil) {
+			slog.InfoContext(ctx, "moved stored secrets to the current key", "moved", resealed, "unreadable", unreadable, "error", err)
+		}
+		select {
+		case <-time.After(resealEvery):
+		case <-ctx.Done():
+		}
+	}
+}
