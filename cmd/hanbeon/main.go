@@ -16,8 +16,11 @@ const name = "hanbeon"
 // take a context that ends at SIGINT or SIGTERM. A command that talks to a
 // running service embeds operator.
 type commands struct {
+	Dev       devCommand       `cmd:"" group:"Run" help:"Run everything on this machine, with the Toss simulator and a demo shop."`
+	Serve     serveCommand     `cmd:"" group:"Run" help:"Run all three services in one process, on PostgreSQL and Redis."`
 	Simulator simulatorCommand `cmd:"" group:"Run" help:"Run the Toss simulator alone."`
 
+	Doctor       doctorCommand       `cmd:"" group:"Operate" help:"Check the settings, the storage, the Toss keys and webhooks."`
 	Staff        staffCommand        `cmd:"" group:"Operate" help:"Manage the accounts that sign in to the console."`
 	Key          keyCommand          `cmd:"" group:"Operate" help:"Manage named API keys."`
 	WebhookToken webhookTokenCommand `cmd:"" group:"Operate" help:"Print the narrow INTERNAL_TOKEN to give the webhook service."`

@@ -20,6 +20,7 @@ import (
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/rpc"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
+	"github.com/hanbeon-pay/hanbeon/services/order"
 )
 
 const (
@@ -37,6 +38,8 @@ type Process struct {
 	Settings *config.Settings
 	// OpenDatabase opens a service's storage. The default is its schema in PostgreSQL.
 	OpenDatabase func(context.Context, config.Service) (*database.DB, error)
+	// Order is set by Start, if the process runs that service.
+	Order *order.Service
 
 	services  []config.Service
 	telemetry *telemetry.Telemetry

@@ -35,7 +35,7 @@ func (p *Process) Start(ctx context.Context, around func(http.Handler) http.Hand
 	for _, part := range []struct {
 		service config.Service
 		start   func(context.Context, *shared) error
-	}{{config.Payment, p.startPayment}, {config.Webhook, p.startWebhook}} {
+	}{{config.Payment, p.startPayment}, {config.Webhook, p.startWebhook}, {config.Order, p.startOrder}} {
 		if !p.has(part.service) {
 			continue
 		}

@@ -85,6 +85,10 @@ func (s *Settings) checkInternal(f *faults, needFullToken, hasPayment bool) {
 func (s *Settings) checkOrder(f *faults) {
 	f.secret("API_KEY", s.APIKey)
 	f.positive("CONFIRM_WAIT", s.ConfirmWait)
+	f.require(s.ShippingFee >= 0, "SHIPPING_FEE", "must not be negative")
+	f.require(s.FreeShippingFrom >= 0, "FREE_SHIPPING_FROM", "must not be negative")
+	f.require(s.PointsDelay >= 0, "POINTS_DELAY", "must not be negative")
+	f.require(!strings.ContainsAny(strings.Join(s.CheckoutSources, ""), "; '"), "CHECKOUT_SOURCES", "must be origins separated by commas")
 	f.rate("INBOUND", s.Inbound())
 	f.rate("CALLER", s.PerCaller())
 	for _, origin := range s.AllowedOrigins {

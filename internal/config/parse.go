@@ -34,6 +34,7 @@ func (s *Settings) AfterApply() error {
 	s.PaymentAddr = tidy(s.PaymentAddr)
 	s.OldEncryptionKeys = tidy(s.OldEncryptionKeys)
 	s.OldInternalTokens = tidy(s.OldInternalTokens)
+	s.CheckoutSources = tidy(s.CheckoutSources)
 	s.AllowedOrigins = tidy(s.AllowedOrigins)
 	for i, origin := range s.AllowedOrigins {
 		s.AllowedOrigins[i] = cleanOrigin(origin)

@@ -22,6 +22,7 @@ type Settings struct {
 	Network  `embed:"" group:"Addresses"`
 	Storage  `embed:"" group:"Storage"`
 	Toss     `embed:"" group:"Toss Payments"`
+	Shop     `embed:"" group:"The shop"`
 	Limits   `embed:"" group:"Rate limits"`
 	Secrets  `embed:"" group:"Secrets"`
 	Internal `embed:"" group:"Between services"`
@@ -34,7 +35,6 @@ type Network struct {
 	GRPCAddr              string   `name:"grpc-addr" default:"127.0.0.1:9090" help:"Where gRPC is served."`
 	OpsAddr               string   `name:"ops-addr" default:"127.0.0.1:9100" help:"Where /healthz, /readyz and /metrics are served."`
 	PublicURL             string   `name:"public-url" for:"order" placeholder:"URL" help:"The address that buyers see. Default: HTTP_ADDR, if that is on loopback."`
-	ShopName              string   `name:"shop-name" for:"order" placeholder:"NAME" help:"The name that buyers see on the checkout page."`
 	AllowedOrigins        []string `name:"allowed-origins" for:"order" placeholder:"ORIGIN" help:"Origins allowed by CORS and in a buyer's returnUrl."`
 	TrustedProxies        Networks `name:"trusted-proxies" for:"order,webhook" placeholder:"CIDR,..." help:"Proxies whose X-Forwarded-For is believed."`
 	WebhookSources        Networks `name:"webhook-sources" for:"webhook" placeholder:"CIDR,..." help:"The only addresses that may post webhooks. Default: any."`
@@ -59,6 +59,15 @@ type Toss struct {
 	TossMaxInFlight    int           `name:"toss-max-in-flight" for:"payment" default:"2048" help:"Calls to Toss that one process may have in flight."`
 	ReconcileEvery     time.Duration `name:"reconcile-every" for:"payment" default:"1h" help:"How often Toss's transaction list is reconciled. 0s: only on request."`
 	ConfirmWait        time.Duration `name:"confirm-wait" for:"order" default:"10s" help:"How long confirm waits before it answers that the order is still confirming."`
+}
+
+// Shop holds the merchant's own choices.
+type Shop struct {
+	ShopName         string        `name:"shop-name" for:"order" placeholder:"NAME" help:"The name that buyers see on the checkout page."`
+	ShippingFee      int64         `name:"shipping-fee" for:"order" default:"0" help:"Won added to an order of goods that states no shippingFee."`
+	FreeShippingFrom int64         `name:"free-shipping-from" for:"order" default:"0" help:"The price of goods from which that fee is waived. 0: never."`
+	PointsDelay      time.Duration `name:"points-delay" for:"order" default:"168h" help:"How long after payment earned points become spendable."`
+	CheckoutSources  []string      `name:"checkout-sources" for:"order" placeholder:"ORIGIN" help:"Further origins that the checkout page's Content-Security-Policy allows."`
 }
 
 // Limits are the token buckets: a refill per second and a capacity for each.
