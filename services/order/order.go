@@ -27,6 +27,7 @@ import (
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/vault"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/checkoutpage"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/console"
 )
 
 // JWTConfig says how the merchant signs buyers' tokens.
@@ -129,6 +130,9 @@ func (s *Service) routes(ctx context.Context, config Config) (http.Handler, erro
 	mux.Handle("/v1/", rest)
 	mux.Handle("/checkout/", s.api.Pages(checkoutpage.New(conn, checkoutpage.Config{
 		PublicURL: config.PublicURL, SDKURL: config.SDKURL, ShopName: config.ShopName, ExtraSources: config.CheckoutSources,
+	})))
+	mux.Handle("/console/", s.api.Pages(console.New(conn, console.Config{
+		PublicURL: config.PublicURL, ShopName: config.ShopName, Sessions: staff.NewSessionStore(s.deps.DB, s.deps.Now), Now: s.deps.Now,
 	})))
 	return mux, err
 }
