@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -155,26 +154,9 @@ func (s *Service) StreamInterceptors() []grpc.StreamServerInterceptor {
 func (s *Service) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.checkout.Run(ctx) })
-	group.Go(func() error { s.reseal(ctx); return nil })
+	group.Go(func() error { return s.vault.Rotate(ctx, s.deps.DB) })
 	return group.Wait()
 }
 
 // RunOnce makes one pass over the background work, and counts what it did.
 func (s *Service) RunOnce(ctx context.Context) (int, error) { return s.checkout.RunOnce(ctx) }
-
-// resealEvery catches up with what replicas that still had the old key have sealed during a rollout.
-const resealEvery = time.Minute
-
-// reseal moves stored secrets to the current key, so that an old key can be dropped.
-func (s *Service) reseal(ctx context.Context) {
-	for ctx.Err() == nil {
-		resealed, unreadable, err := s.vault.Reseal(ctx, s.deps.DB)
-		if resealed+unreadable > 0 || (err != nil && ctx.Err() == nil) {
-			slog.InfoContext(ctx, "moved stored secrets to the current key", "moved", resealed, "unreadable", unreadable, "error", err)
-		}
-		select {
-		case <-time.After(resealEvery):
-		case <-ctx.Done():
-		}
-	}
-}

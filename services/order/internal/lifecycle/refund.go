@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,9 +81,10 @@ func (o *Order) lastRefund(match func(*Refund) bool) *Refund {
 	return nil
 }
 
-// newID is unique because only one change can commit at each version.
+// newID is unique because only one change can commit at each version. The time keeps it so after a
+// restore has wound the version back, when Toss would answer the old id with the old refund.
 func (c *Change) newID(prefix string) string {
-	return fmt.Sprintf("%s%s_%d", prefix, strings.TrimPrefix(c.Order.ID, ids.OrderPrefix), c.Order.Version+1)
+	return fmt.Sprintf("%s%s_%d_%s", prefix, strings.TrimPrefix(c.Order.ID, ids.OrderPrefix), c.Order.Version+1, strconv.FormatInt(c.now.Unix(), 36))
 }
 
 func (c *Change) addRefund(paymentKey string, portion pricing.Portion, terms RefundTerms) *Refund {

@@ -16,3 +16,6 @@ SELECT name, sealed FROM vault WHERE (key_id < @key_id OR key_id > @key_id) AND 
 
 -- name: Reseal :exec
 UPDATE vault SET key_id = @key_id, sealed = @sealed WHERE name = @name AND sealed = @previous;
+
+-- name: CountUnderOtherKeys :one
+SELECT count(*) FROM vault WHERE key_id < @key_id OR key_id > @key_id;

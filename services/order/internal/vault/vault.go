@@ -52,27 +52,3 @@ func (v Vault) Get(ctx context.Context, q database.Querier, name string) ([]byte
 func (Vault) Delete(ctx context.Context, q database.Querier, name string) error {
 	return sqlgen.New(q).Delete(ctx, name)
 }
-
-// Reseal moves every value that it can open to the current key. It counts those and the others.
-func (v Vault) Reseal(ctx context.Context, q database.Querier) (resealed, unreadable int, err error) {
-	queries := sqlgen.New(q)
-	for after := ""; ; {
-		rows, err := queries.ListUnderOtherKeys(ctx, sqlgen.ListUnderOtherKeysParams{KeyID: v.keys.CurrentID(), After: after, Size: 1000})
-		if err != nil || len(rows) == 0 {
-			return resealed, unreadable, err
-		}
-		for _, row := range rows {
-			after = row.Name
-			value, err := v.keys.Open(row.Sealed, row.Name)
-			if err != nil {
-				unreadable++
-				continue
-			}
-			params := sqlgen.ResealParams{Name: row.Name, KeyID: v.keys.CurrentID(), Sealed: v.keys.Seal(value, row.Name), Previous: row.Sealed}
-			if err := queries.Reseal(ctx, params); err != nil {
-				return resealed, unreadable, err
-			}
-			resealed++
-		}
-	}
-}

@@ -9,6 +9,17 @@ import (
 	"context"
 )
 
+const countUnderOtherKeys = `-- name: CountUnderOtherKeys :one
+SELECT count(*) FROM vault WHERE key_id < $1 OR key_id > $1
+`
+
+func (q *Queries) CountUnderOtherKeys(ctx context.Context, keyID string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countUnderOtherKeys, keyID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const delete = `-- name: Delete :exec
 DELETE FROM vault WHERE name = $1
 `
