@@ -37,11 +37,13 @@ type Balance struct {
 
 	lines    []Line
 	returned []int64 // units, by line
+	paid     int64
+	byAmount int64 // cash refunded without naming units
 }
 
 // Balance returns the bill's balance before any refund.
 func (b *Bill) Balance() *Balance {
-	return &Balance{Cash: b.Amount, TaxFree: b.TaxFree, Points: b.Points, lines: b.Lines, returned: make([]int64, len(b.Lines))}
+	return &Balance{Cash: b.Amount, TaxFree: b.TaxFree, Points: b.Points, lines: b.Lines, returned: make([]int64, len(b.Lines)), paid: b.Amount}
 }
 
 // Deduct takes a refund off the balance. Cash stops at zero, because a refund made elsewhere can
@@ -50,6 +52,9 @@ func (b *Balance) Deduct(p Portion) {
 	b.Cash = max(0, b.Cash-p.Cash)
 	b.TaxFree = min(b.Cash, max(0, b.TaxFree-p.TaxFree))
 	b.Points -= p.Points
+	if len(p.Units) == 0 {
+		b.byAmount = min(b.paid, b.byAmount+p.Cash)
+	}
 	for _, u := range p.Units {
 		b.returned[u.Line] += u.Quantity
 	}
@@ -144,15 +149,15 @@ func (b *Balance) Settle(p Portion) Portion {
 	return p
 }
 
-// Earned is the points that the kept units earn, in proportion to the cash that is kept for them.
+// Earned is the points that the kept units earn, less the share of the order that was refunded by amount.
 func (b *Balance) Earned() int64 {
 	var basisPoints int64
 	for i := range b.lines {
 		line := &b.lines[i]
 		basisPoints += (line.Cash - line.cashOf(b.returned[i])) * line.EarnRateBps
 	}
-	if kept := b.keptCash(); b.Cash < kept {
-		basisPoints, _ = mulDiv(basisPoints, b.Cash, kept)
+	if b.byAmount > 0 {
+		basisPoints, _ = mulDiv(basisPoints, b.paid-b.byAmount, b.paid)
 	}
 	return basisPoints / 10_000
 }

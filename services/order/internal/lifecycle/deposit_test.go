@@ -1,0 +1,107 @@
+package lifecycle_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive,staticcheck // As in the fixture.
+)
+
+func TestDepositReversalDeposit(t *testing.T) {
+	s := awaiting(t)
+	s.expect(Paid, s.account("a", MoneyArrived).apply(), OrderPaid)
+	require.Equal(t, int64(PurchaseActive), s.held[mugPurchase])
+
+	s.expect(AwaitingDeposit, s.account("a", AccountOpen).apply(), OrderDepositReversed, CaseOpened)
+	require.Equal(t, [3]int64{2, PurchaseSuspended, 0}, [3]int64{s.held[mugStock], s.held[mugPurchase], s.held[earnings]})
+	s.expectCases(DepositReversed)
+
+	s.expect(Paid, s.account("a", MoneyArrived).apply(), OrderPaid)
+	require.Equal(t, [2]int64{PurchaseActive, 100}, [2]int64{s.held[mugPurchase], s.held[earnings]})
+}
+
+func TestDepositStaysDueUntilALookupAfterTheReversalWindow(t *testing.T) {
+	s := awaiting(t)
+	s.account("a", MoneyArrived).apply()
+	windowEnd := start.Add(10 * time.Minute)
+	s.lookUp(windowEnd.Add(-time.Second))
+	require.Equal(t, windowEnd, s.due())
+
+	s.now = windowEnd
+	s.apply()
+	require.NotZero(t, s.due(), "time alone shows nothing")
+	s.lookUp(windowEnd)
+	require.Zero(t, s.due())
+}
+
+func TestAccountExpiresOnlyOnALookupAfterItsDueTime(t *testing.T) {
+	s := awaiting(t)
+	s.expect(AwaitingDeposit, s.lookUp(dueAt.Add(-time.Second)))
+	require.WithinRange(t, s.due(), dueAt, dueAt.Add(30*time.Second))
+
+	s.now = dueAt.Add(time.Hour)
+	s.expect(AwaitingDeposit, append(s.commit(PassDeadlines(s.order, s.now), nil), s.apply()...))
+	require.Equal(t, LookUp, s.order.Task(s.now))
+	s.expect(Expired, s.lookUp(s.now), OrderExpired)
+	require.Empty(t, s.held)
+	require.Zero(t, s.due())
+}
+
+func TestClosingAnAccountIsNoRefund(t *testing.T) {
+	s := awaiting(t)
+	s.expect(AwaitingDeposit, s.commit(CancelUnpaid(s.order, "changed my mind", start)))
+	require.Equal(t, CloseAccount, s.order.Task(start))
+	require.Equal(t, int64(2), s.held[mugStock], "until Toss agrees, a deposit can still come")
+
+	s.expect(Canceled, s.account("a", AccountClosed).apply(), OrderCanceled)
+	require.Empty(t, s.order.Refunds)
+	require.Empty(t, s.held)
+	require.Equal(t, "changed my mind", s.order.CancelReason)
+}
+
+func TestDepositBeatsTheClose(t *testing.T) {
+	s := awaiting(t)
+	s.commit(CancelUnpaid(s.order, "", start))
+	s.intent(Intent{ID: s.order.Closing.ID, Round: 1, Refusal: &Refusal{Code: "DEPOSITED"}})
+	s.expect(Paid, s.account("a", MoneyArrived).apply(), OrderPaid)
+	require.Nil(t, s.order.Closing)
+	s.expectCases()
+}
+
+func TestOwnDeadline(t *testing.T) {
+	deadline := start.Add(time.Hour)
+	overdue := func() *story {
+		s := awaiting(t, func(terms *Terms) { terms.DepositDeadline = deadline })
+		s.now = deadline.Add(-time.Second)
+		require.Equal(t, deadline, s.due())
+		s.now = deadline
+		s.expect(AwaitingDeposit, s.commit(PassDeadlines(s.order, s.now), nil))
+		return s
+	}
+
+	s := overdue()
+	s.expect(Expired, s.account("a", AccountClosed).apply(), OrderExpired)
+
+	s = overdue()
+	s.expect(AwaitingDeposit, s.intent(Intent{ID: s.order.Closing.ID, Round: 1, Refusal: &Refusal{}}).apply(), CaseOpened)
+	require.True(t, PassDeadlines(s.order, s.now).Empty(), "a refused close is not sent again and again")
+	require.True(t, s.due().After(s.now))
+	s.expect(Expired, s.lookUp(dueAt.Add(time.Minute)), OrderExpired)
+	s.expectCases()
+}
+
+func TestBankRefundIsWatchedUntilItArrivesOrBounces(t *testing.T) {
+	s := awaiting(t)
+	s.account("a", MoneyArrived).apply()
+	s.lookUp(start.Add(time.Hour))
+	s.cancelAtToss("a", s.requestRefund(RefundRequest{Everything: true}), 10_000).attempt("a").Payment.Account.BankRefund = BankRefundPending
+	s.expect(Refunded, s.apply(), OrderRefunded)
+	require.NotZero(t, s.due())
+
+	s.attempt("a").Payment.Account.BankRefund = BankRefundBounced
+	s.expect(Refunded, s.apply(), CaseOpened)
+	s.expectCases(RefundBounced)
+	require.Zero(t, s.due())
+}

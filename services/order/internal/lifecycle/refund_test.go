@@ -1,0 +1,94 @@
+package lifecycle_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive,staticcheck // As in the fixture.
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
+)
+
+func oneMug(restock bool) RefundRequest {
+	return RefundRequest{Lines: []pricing.Pick{{LineID: "line_1", Quantity: 1}}, RefundTerms: RefundTerms{Restock: restock}}
+}
+
+func TestBooksChangeOnlyOnTossesYes(t *testing.T) {
+	s := paid(t)
+	first := s.requestRefund(oneMug(true))
+	require.Equal(t, [2]int64{0, 2}, [2]int64{s.order.RefundedAmount(), s.held[mugStock]})
+	require.Equal(t, problem.RefundInProgress, codeOf(RequestRefund(s.order, oneMug(true), start)))
+
+	s.expect(PartiallyRefunded, s.cancelAtToss("a", first, 5_000).apply(), OrderPartiallyRefunded)
+	require.Equal(t, [3]int64{1, 1, 50}, [3]int64{s.held[mugStock], s.held[couponUse], s.held[earnings]})
+
+	s.expect(Refunded, s.cancelAtToss("a", s.requestRefund(oneMug(false)), 5_000).apply(), OrderRefunded)
+	require.Equal(t, map[Claim]int64{mugStock: 1}, s.held, "the coupon is back, and the damaged mug is not")
+}
+
+func TestFullRefundGivesBackOnlyWhatIsStillHeld(t *testing.T) {
+	s := paid(t)
+	s.cancelAtToss("a", s.requestRefund(oneMug(true)), 5_000).apply()
+	s.expect(Refunded, s.cancelAtToss("a", "", 5_000).apply(), OrderRefunded)
+	require.Empty(t, s.held)
+	require.Equal(t, []pricing.Units{{Line: 0, Quantity: 1}}, s.order.Refunds[1].Units)
+	require.Equal(t, External, s.order.Refunds[1].Origin)
+}
+
+func TestOutsideCancelOfTheSameAmountIsNotOurs(t *testing.T) {
+	s := paid(t)
+	ours := s.requestRefund(RefundRequest{Amount: 3_000})
+	s.cancelAtToss("a", "", 3_000).apply()
+	require.Equal(t, ours, s.order.PendingRefund().ID)
+	s.cancelAtToss("a", ours, 3_000).apply()
+	require.Equal(t, [2]int64{6_000, 2}, [2]int64{s.order.RefundedAmount(), s.held[mugStock]})
+}
+
+func TestRefusedRefund(t *testing.T) {
+	s := paid(t)
+	id := s.requestRefund(oneMug(true))
+	s.expect(Paid, s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply(), RefundRefused, CaseOpened)
+	require.Equal(t, problem.RefundRejected, codeOf(s.order.RefundOutcome(id)))
+	require.Zero(t, s.order.RefundedAmount())
+
+	s.expect(Paid, s.commit(RetryRefund(s.order, id, nil, start)), RefundRequested)
+	s.expect(Paid, s.apply()) // the snapshot still tells of round 1
+	s.expectCases()
+
+	s.snapshot.Attended = true
+	s.expect(Paid, s.intent(Intent{ID: id, Round: 2, Refusal: &Refusal{}}).apply(), RefundRefused)
+
+	s.cancelAtToss("a", "", 7_000).apply()
+	require.Equal(t, problem.RefundExceedsBalance, codeOf(RetryRefund(s.order, id, nil, start)))
+}
+
+func TestTimeNeverFailsARefund(t *testing.T) {
+	s := paid(t)
+	id := s.requestRefund(RefundRequest{Amount: 3_000})
+	require.Empty(t, s.commit(RetryRefund(s.order, id, nil, start)), "only a stalled refund gets a new key")
+
+	s.now = start.Add(30 * 24 * time.Hour)
+	s.expect(Paid, s.intent(Intent{ID: id, Round: 1, Stalled: true}).apply(), CaseOpened)
+	require.Equal(t, SendRefund, s.order.Task(s.now))
+
+	s.expect(PartiallyRefunded, s.cancelAtToss("a", id, 3_000).apply(), OrderPartiallyRefunded)
+	s.expectCases()
+}
+
+func TestManualRefundThatTossThenRepeats(t *testing.T) {
+	s := paid(t)
+	s.expect(PartiallyRefunded, s.commit(RequestRefund(s.order, RefundRequest{Amount: 4_000, RefundTerms: RefundTerms{Manual: true}}, start)), OrderPartiallyRefunded)
+	require.Zero(t, s.due())
+	s.expect(Refunded, s.cancelAtToss("a", "", 10_000).apply(), OrderRefunded, CaseOpened)
+	s.expectCases(OverRefunded)
+}
+
+func TestBuyerCancelWindow(t *testing.T) {
+	s, byBuyer := paid(t), RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}}
+	require.Empty(t, codeOf(RequestRefund(s.order, byBuyer, start.Add(59*time.Minute))))
+	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, byBuyer, start.Add(time.Hour))))
+	s.expect(Paid, s.commit(Fulfill(s.order, start)), OrderFulfilled)
+	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, byBuyer, start)))
+}
