@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -79,19 +78,6 @@ func startPostgres(bin string, settings []string) (*PostgresServer, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-func (s *PostgresServer) initialize() error {
-	if os.Geteuid() == 0 {
-		if err := os.Chown(s.dir, nobody, nobody); err != nil {
-			return err
-		}
-	}
-	initdb, err := s.spawn("initdb", "-D", s.dir, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-	if err == nil && initdb.Wait() != 0 {
-		return errors.New("initdb failed: " + initdb.Output())
-	}
-	return err
 }
 
 func (s *PostgresServer) start() error {
