@@ -120,6 +120,9 @@ func (c *devCommand) start(ctx context.Context, p *app.Process) error {
 	if err != nil {
 		return err
 	}
+	if err := p.Order.EnsureAdmin(ctx, adminLogin, string(c.adminPassword)); err != nil {
+		return fmt.Errorf("create the admin account: %w", err)
+	}
 	if err := shop.Seed(ctx); err != nil {
 		return fmt.Errorf("stock the demo shop: %w", err)
 	}

@@ -28,6 +28,8 @@ func orderConfig(s *config.Settings) order.Config {
 		ShippingFee:      s.ShippingFee,
 		FreeShippingFrom: s.FreeShippingFrom,
 		PointsDelay:      s.PointsDelay,
+
+		AllowPrivateEndpoints: s.AllowPrivateEndpoints,
 	}
 }
 

@@ -3,6 +3,7 @@ package order
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,8 +22,11 @@ import (
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/api"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/checkout"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/delivery"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/event"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/migrations"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/report"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/vault"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/checkoutpage"
@@ -51,6 +55,8 @@ type Config struct {
 	ShippingFee      int64
 	FreeShippingFrom int64
 	PointsDelay      time.Duration
+
+	AllowPrivateEndpoints bool
 }
 
 // Deps is everything that the service takes from outside, so that a simulation can stand in for all of it.
@@ -68,6 +74,9 @@ type Service struct {
 	deps     Deps
 	vault    vault.Vault
 	checkout *checkout.Service
+	staff    *staff.Directory
+	feed     *event.Feed
+	courier  *delivery.Courier
 	api      *api.Server
 	handler  http.Handler
 }
@@ -78,14 +87,17 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 		return nil, err
 	}
 	config.PublicURL = strings.TrimSuffix(config.PublicURL, "/")
-	s := &Service{deps: deps, vault: vault.New(deps.Keyring)}
+	s := &Service{deps: deps, vault: vault.New(deps.Keyring), staff: staff.New(deps.DB, deps.Now, deps.Rand)}
 	salt, err := s.customerKeySalt(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if err := s.wireEvents(ctx, config); err != nil {
+		return nil, err
+	}
 	tokens := auth.NewTokens(deps.Keyring)
 	gate, err := auth.NewGate(ctx, auth.Config{
-		APIKey: config.APIKey, JWT: config.JWT, Tokens: tokens, Directory: directory{staff.New(deps.DB, deps.Now, deps.Rand)},
+		APIKey: config.APIKey, JWT: config.JWT, Tokens: tokens, Directory: s.staff,
 		Inbound: config.Inbound, PerCaller: config.PerCaller, Now: deps.Now,
 	})
 	if err != nil {
@@ -104,6 +116,7 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 		SDKURL: config.SDKURL, ClientKey: config.TossClientKey, CustomerKeySalt: salt,
 	}, api.Deps{
 		DB: deps.DB, Checkout: s.checkout, Gate: gate, Tokens: tokens, Payments: payments, Reconciliations: reconciliations,
+		Staff: s.staff, Feed: s.feed, Courier: s.courier, Reports: report.New(deps.DB, reconciliations, deps.Now),
 		Now: deps.Now, Rand: deps.Rand,
 	})
 	s.handler, err = s.routes(ctx, config)
@@ -155,8 +168,16 @@ func (s *Service) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.checkout.Run(ctx) })
 	group.Go(func() error { return s.vault.Rotate(ctx, s.deps.DB) })
+	group.Go(func() error { s.feed.Run(ctx); return nil })
+	group.Go(func() error { return s.courier.Run(ctx) })
+	group.Go(func() error { s.purge(ctx); return nil })
 	return group.Wait()
 }
 
-// RunOnce makes one pass over the background work, and counts what it did.
-func (s *Service) RunOnce(ctx context.Context) (int, error) { return s.checkout.RunOnce(ctx) }
+// RunOnce makes one pass over the background work, and counts what it did. Deliveries are queued, and
+// sent only by Run.
+func (s *Service) RunOnce(ctx context.Context) (int, error) {
+	stepped, stepErr := s.checkout.RunOnce(ctx)
+	sequenced, feedErr := s.feed.Sequence(ctx)
+	return stepped + sequenced, errors.Join(stepErr, feedErr)
+}

@@ -969,7 +969,7 @@ type AuditEntry struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	EntryId string                 `protobuf:"bytes,1,opt,name=entry_id,json=entryId,proto3" json:"entry_id,omitempty"`
 	Time    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
-	// Who did it: staff:LOGIN, key:NAME, root for the API_KEY setting, or anonymous for a failed sign-in.
+	// Who did it: staff:LOGIN, key:NAME, api-key for the API_KEY setting, or anonymous for a failed sign-in.
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
 	// The method, such as SignIn, CreateRefund or GetOrder.
 	Action string `protobuf:"bytes,4,opt,name=action,proto3" json:"action,omitempty"`

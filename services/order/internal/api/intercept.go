@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"crypto/hmac"
 	"crypto/sha256"
 	"net/netip"
 
@@ -27,7 +28,7 @@ const (
 // UnaryInterceptors returns what every call passes through, outermost first. Nothing is looked up for
 // a request until it has been admitted and is valid.
 func (s *Server) UnaryInterceptors() []grpc.UnaryServerInterceptor {
-	return []grpc.UnaryServerInterceptor{s.guard, s.confine, s.idempotent}
+	return []grpc.UnaryServerInterceptor{s.guard, s.confine, s.record, s.idempotent}
 }
 
 // StreamInterceptors is the same for streams.
@@ -126,8 +127,10 @@ func (s *Server) idempotent(ctx context.Context, request any, info *grpc.UnarySe
 	if err != nil {
 		return nil, err
 	}
-	digest := sha256.Sum256(input)
-	return idempotency.Run(ctx, s.deps.DB, idempotency.Request{Caller: caller.Name, Key: key, Digest: digest[:], At: s.deps.Now()},
+	// Keyed, because it is stored for good and the input may hold a password or an account number.
+	digest := hmac.New(sha256.New, s.config.CustomerKeySalt)
+	digest.Write(input)
+	return idempotency.Run(ctx, s.deps.DB, idempotency.Request{Caller: caller.Name, Key: key, Digest: digest.Sum(nil), At: s.deps.Now()},
 		func(ctx context.Context) (any, error) { return handle(ctx, request) })
 }
 

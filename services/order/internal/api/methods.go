@@ -14,8 +14,8 @@ import (
 
 // method is what the proto files say about one RPC.
 type method struct {
-	access *orderv1.Access
-	post   bool
+	access    *orderv1.Access
+	get, post bool
 }
 
 func describeMethods() map[string]method {
@@ -27,7 +27,7 @@ func describeMethods() map[string]method {
 				rpc := service.Methods().Get(j)
 				access, _ := proto.GetExtension(rpc.Options(), orderv1.E_Access).(*orderv1.Access)
 				route, _ := proto.GetExtension(rpc.Options(), annotations.E_Http).(*annotations.HttpRule)
-				methods[fmt.Sprintf("/%s/%s", service.FullName(), rpc.Name())] = method{access: access, post: route.GetPost() != ""}
+				methods[fmt.Sprintf("/%s/%s", service.FullName(), rpc.Name())] = method{access: access, get: route.GetGet() != "", post: route.GetPost() != ""}
 			}
 		}
 		return true

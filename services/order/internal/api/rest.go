@@ -45,6 +45,10 @@ func (s *Server) REST(ctx context.Context, conn grpc.ClientConnInterface) (http.
 		orderv1.RegisterCatalogServiceHandlerClient(ctx, gateway, orderv1.NewCatalogServiceClient(conn)),
 		orderv1.RegisterCustomerServiceHandlerClient(ctx, gateway, orderv1.NewCustomerServiceClient(conn)),
 		orderv1.RegisterOperationsServiceHandlerClient(ctx, gateway, orderv1.NewOperationsServiceClient(conn)),
+		orderv1.RegisterEventServiceHandlerClient(ctx, gateway, orderv1.NewEventServiceClient(conn)),
+		orderv1.RegisterStaffServiceHandlerClient(ctx, gateway, orderv1.NewStaffServiceClient(conn)),
+		orderv1.RegisterReportServiceHandlerClient(ctx, gateway, orderv1.NewReportServiceClient(conn)),
+		routeExportFiles(gateway, orderv1.NewReportServiceClient(conn)),
 	)
 	return s.allowOrigins(s.admit(gateway)), err
 }

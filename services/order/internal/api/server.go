@@ -14,6 +14,10 @@ import (
 	"github.com/hanbeon-pay/hanbeon/internal/ratelimit"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/checkout"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/delivery"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/event"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/report"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff"
 )
 
 // Config is what the API tells buyers' browsers, and which of them it believes.
@@ -31,6 +35,10 @@ type Config struct {
 type Deps struct {
 	DB              *database.DB
 	Checkout        *checkout.Service
+	Staff           *staff.Directory
+	Feed            *event.Feed
+	Courier         *delivery.Courier
+	Reports         *report.Reports
 	Gate            *auth.Gate
 	Tokens          auth.Tokens
 	Payments        paymentv1.PaymentServiceClient
@@ -45,6 +53,9 @@ type Server struct {
 	orderv1.UnimplementedCatalogServiceServer
 	orderv1.UnimplementedCustomerServiceServer
 	orderv1.UnimplementedOperationsServiceServer
+	orderv1.UnimplementedEventServiceServer
+	orderv1.UnimplementedStaffServiceServer
+	orderv1.UnimplementedReportServiceServer
 
 	config  Config
 	deps    Deps
@@ -62,4 +73,7 @@ func (s *Server) Register(registrar grpc.ServiceRegistrar) {
 	orderv1.RegisterCatalogServiceServer(registrar, s)
 	orderv1.RegisterCustomerServiceServer(registrar, s)
 	orderv1.RegisterOperationsServiceServer(registrar, s)
+	orderv1.RegisterEventServiceServer(registrar, s)
+	orderv1.RegisterStaffServiceServer(registrar, s)
+	orderv1.RegisterReportServiceServer(registrar, s)
 }

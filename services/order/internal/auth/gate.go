@@ -62,7 +62,7 @@ func NewGate(ctx context.Context, config Config) (*Gate, error) {
 // Admit identifies the caller behind an Authorization header, and takes the request's tokens. The
 // caller's own bucket comes first, so that one flood cannot empty the bucket that everybody shares.
 func (g *Gate) Admit(ctx context.Context, authorization string, address netip.Addr) (Caller, error) {
-	credential, now := bearer(authorization), g.config.Now()
+	credential, now := Bearer(authorization), g.config.Now()
 	hash := sha256.Sum256([]byte(credential))
 	caller, askDirectory, refusal := g.identify(credential, hash, now)
 
@@ -114,7 +114,8 @@ func (g *Gate) lookUp(ctx context.Context, credential string, hash digest) (Call
 	return caller, nil
 }
 
-func bearer(authorization string) string {
+// Bearer returns the credential in an Authorization header, or "".
+func Bearer(authorization string) string {
 	scheme, credential, _ := strings.Cut(strings.TrimSpace(authorization), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return ""

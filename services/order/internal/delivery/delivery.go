@@ -83,16 +83,29 @@ func (c *Courier) Enqueue(ctx context.Context, tx *sql.Tx, batch event.Batch) er
 	return nil
 }
 
-// Replay sends a delivery again now, whatever its status, and gives it three more days.
-func (c *Courier) Replay(ctx context.Context, tx *sql.Tx, id string) error {
+// Replay sends a delivery again now, whatever its status, and gives it three more days. It runs
+// alongside in the same transaction.
+func (c *Courier) Replay(ctx context.Context, id string, alongside func(tx database.Querier) error) error {
+	tx, err := c.deps.DB.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // Does nothing after a commit.
+
 	begun, err := sqlgen.New(tx).BeginRound(ctx, sqlgen.BeginRoundParams{ID: id, Now: c.deps.Now().UnixMicro()})
 	if errors.Is(err, sql.ErrNoRows) {
 		return noSuchDelivery()
 	}
+	if err == nil {
+		err = c.insertJobs(ctx, tx, begun.EndpointID, begun.Round, id)
+	}
+	if err == nil {
+		err = alongside(tx)
+	}
 	if err != nil {
 		return fmt.Errorf("replay a delivery: %w", err)
 	}
-	return c.insertJobs(ctx, tx, begun.EndpointID, begun.Round, id)
+	return tx.Commit()
 }
 
 // Delivery returns one delivery.

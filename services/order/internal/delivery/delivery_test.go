@@ -185,11 +185,9 @@ func TestRetriesLastThreeDaysAndAReplayStartsAgain(t *testing.T) {
 		assert.Less(t, delivery.GetAttempts(), int32(40))
 		assert.True(t, failingSince())
 
-		tx, err := o.deps.DB.BeginTx(t.Context(), nil)
-		require.NoError(t, err)
-		assert.Equal(t, problem.NotFound, problem.CodeOf(o.Replay(t.Context(), tx, "dlv_1")))
-		require.NoError(t, o.Replay(t.Context(), tx, delivery.GetDeliveryId()))
-		require.NoError(t, tx.Commit())
+		nothing := func(database.Querier) error { return nil }
+		assert.Equal(t, problem.NotFound, problem.CodeOf(o.Replay(t.Context(), "dlv_1", nothing)))
+		require.NoError(t, o.Replay(t.Context(), delivery.GetDeliveryId(), nothing))
 		_, replayed := o.try(t, 1)
 		assert.Equal(t, delivery.GetAttempts(), replayed.GetAttempts(), "the first round's job has retired")
 		wait, _ = o.try(t, 2)

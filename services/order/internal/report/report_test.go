@@ -56,7 +56,9 @@ func eachBooks(t *testing.T, test func(t *testing.T, b *books)) {
 }
 
 func (b *books) ListSettlements(_ context.Context, request *paymentv1.ListSettlementsRequest, _ ...grpc.CallOption) (*paymentv1.ListSettlementsResponse, error) {
-	unasked := func(s *paymentv1.Settlement) bool { return !slices.Contains(request.GetPaymentKeys(), s.GetPaymentKey()) }
+	unasked := func(s *paymentv1.Settlement) bool {
+		return !slices.Contains(request.GetPaymentKeys(), s.GetPaymentKey())
+	}
 	return &paymentv1.ListSettlementsResponse{Settlements: slices.DeleteFunc(slices.Clone(b.settled), unasked)}, b.away
 }
 

@@ -47,6 +47,7 @@ func Serve(w http.ResponseWriter, r *http.Request, reports orderv1.ReportService
 	if r.URL.Query().Get("lang") == "en" {
 		lang = english
 	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // Each write sets its own.
 	file := &download{response: w, name: fmt.Sprintf("hanbeon_%s_%s.%s", first.GetStartDate(), first.GetEndDate(), format)}
 	if format == XLSX {
 		file.contentType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

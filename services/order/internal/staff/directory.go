@@ -15,10 +15,12 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/text/unicode/norm"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff/sqlgen"
 )
 
@@ -35,6 +37,29 @@ type Identity struct {
 	Person bool
 }
 
+// A caller's name says its kind, since a member and a key may be called the same.
+const (
+	personTag = "staff:"
+	keyTag    = "key:"
+)
+
+func (i Identity) caller() auth.Caller {
+	tag := keyTag
+	if i.Person {
+		tag = personTag
+	}
+	return auth.Caller{Kind: auth.Merchant, Role: i.Role, Name: tag + i.Name}
+}
+
+// IdentityOf returns who a merchant's caller is.
+func IdentityOf(caller auth.Caller) Identity {
+	name, person := strings.CutPrefix(caller.Name, personTag)
+	if !person {
+		name = strings.TrimPrefix(name, keyTag)
+	}
+	return Identity{Name: name, Role: caller.Role, Person: person}
+}
+
 // Directory holds the staff and the keys.
 type Directory struct {
 	db      *database.DB
@@ -42,13 +67,15 @@ type Directory struct {
 	now     func() time.Time
 	random  io.Reader
 
-	hashing   chan struct{} // a place for each password being checked
-	knownKeys sync.Map      // a key's hash to its knownKey
+	hashing   chan struct{}                // a place for each password being checked
+	knownKeys sync.Map                     // a key's hash to its knownKey
+	views     *lru.Cache[Entry, time.Time] // when each was last recorded
 }
 
 // New returns the directory in db. Ids come from random; secrets never do.
 func New(db *database.DB, now func() time.Time, random io.Reader) *Directory {
-	return &Directory{db: db, queries: sqlgen.New(db), now: now, random: random, hashing: make(chan struct{}, concurrentHashes)}
+	views, _ := lru.New[Entry, time.Time](rememberedViews) // It refuses only a size below 1.
+	return &Directory{db: db, queries: sqlgen.New(db), now: now, random: random, hashing: make(chan struct{}, concurrentHashes), views: views}
 }
 
 // Identify returns the owner of a live API key or staff credential.
@@ -68,6 +95,12 @@ func (d *Directory) Identify(ctx context.Context, credential string) (who Identi
 		return Identity{}, false, fmt.Errorf("look up a credential: %w", err)
 	}
 	return who, true, nil
+}
+
+// Lookup implements auth.Directory: named keys and staff call as the merchant, each with their role.
+func (d *Directory) Lookup(ctx context.Context, credential string) (auth.Caller, bool, error) {
+	who, found, err := d.Identify(ctx, credential)
+	return who.caller(), found, err
 }
 
 // Purge deletes the credentials, sessions and counts of failed sign-ins that have expired.

@@ -1,6 +1,7 @@
 package staff
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -29,15 +30,30 @@ type Grant struct {
 	Expires    time.Time
 }
 
-// SignIn checks a password. An unknown login, a wrong password and a disabled account get the same refusal.
-func (d *Directory) SignIn(ctx context.Context, login, password string, from netip.Addr) (Grant, error) {
+// SignIn checks a password, and records the attempt in the audit trail unless it is throttled. An
+// unknown login, a wrong password and a disabled account get the same refusal.
+func (d *Directory) SignIn(ctx context.Context, login, password string, from netip.Addr) (grant Grant, err error) {
 	account, err := d.verify(ctx, CleanName(login), password, from)
-	if err != nil {
+	if err == nil {
+		grant, err = d.grant(ctx, account)
+	}
+	// The subject is empty for an unknown login, which may be a password typed in the wrong field.
+	entry := Entry{Actor: grant.caller().Name, Action: "SignIn", Subject: account.Login, Outcome: Succeeded, Address: from}
+	if problem.CodeOf(err) == problem.Unauthenticated {
+		entry.Actor, entry.Outcome = anonymous, string(problem.Unauthenticated)
+	} else if err != nil {
 		return Grant{}, err
 	}
+	if _, recordErr := d.Record(ctx, entry); err != nil || recordErr != nil {
+		return Grant{}, cmp.Or(recordErr, err)
+	}
+	return grant, nil
+}
+
+func (d *Directory) grant(ctx context.Context, account sqlgen.Staff) (Grant, error) {
 	now := d.now()
 	grant := Grant{Identity{Name: account.Login, Person: true}, newSecret(credentialPrefix), now.Add(credentialLifetime)}
-	err = d.db.Transact(ctx, func(tx database.Querier) error {
+	err := d.db.Transact(ctx, func(tx database.Querier) error {
 		// Conditional on the hash that was checked: a reset that ran meanwhile must win.
 		role, err := sqlgen.New(tx).RecordSignIn(ctx, sqlgen.RecordSignInParams{
 			Login: account.Login, PasswordHash: account.PasswordHash, LastSignInAt: sql.NullInt64{Int64: now.UnixMicro(), Valid: true},
@@ -92,7 +108,7 @@ func (d *Directory) verify(ctx context.Context, login, password string, from net
 		return sqlgen.Staff{}, fmt.Errorf("read a member of staff: %w", err)
 	}
 	if !passwordMatches(account.PasswordHash, password) || account.Disabled {
-		return sqlgen.Staff{}, wrongPassword()
+		return account, wrongPassword()
 	}
 	return account, d.forgiveAttempt(ctx, limits)
 }

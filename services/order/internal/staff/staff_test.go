@@ -281,7 +281,7 @@ func TestSessionsAreSealedAndPurged(t *testing.T) {
 func TestTrail(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
 		var last string
-		for i, actor := range []string{"staff:" + login, "key:web", "staff:" + login, RootActor} {
+		for i, actor := range []string{"staff:" + login, "key:web", "staff:" + login, "api-key"} {
 			s.clock = s.clock.Add(time.Millisecond)
 			var err error
 			last, err = s.Record(t.Context(), Entry{Actor: actor, Action: fmt.Sprint(i), Subject: fmt.Sprint("Order", i/2)})
@@ -299,7 +299,7 @@ func TestTrail(t *testing.T) {
 		assert.Equal(t, "3OK210", actions("", "", "", 10))
 		assert.Equal(t, "21", actions("", "", last, 2))
 		assert.Equal(t, "20", actions("Support@Example.com", "", "", 10))
-		assert.Equal(t, "3OK", actions("root", "", "", 10))
+		assert.Equal(t, "3OK", actions("api-key", "", "", 10))
 		assert.Equal(t, "10", actions("", "ORDER0", "", 10))
 		assert.Equal(t, "1", actions("key:web", "order0", "", 10))
 	})

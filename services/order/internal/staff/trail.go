@@ -4,43 +4,59 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/netip"
 	"strings"
+	"time"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff/sqlgen"
 )
 
-// The actors in the audit trail that are neither a member nor a named key.
+// Succeeded is the outcome of a call that returned no error.
+const Succeeded = "OK"
+
 const (
-	RootActor      = "root"      // the API_KEY setting
-	AnonymousActor = "anonymous" // a failed sign-in
+	entryPrefix = "aud_"
+	// anonymous is the actor of a failed sign-in.
+	anonymous = "anonymous"
+
+	// Reloading a page, or polling an order, is one view.
+	sameViewWithin  = time.Minute
+	rememberedViews = 4096
 )
-
-const entryPrefix = "aud_"
-
-// Actor returns what the audit trail calls an identity.
-func (i Identity) Actor() string {
-	if i.Person {
-		return "staff:" + i.Name
-	}
-	return "key:" + i.Name
-}
 
 // Entry is one line of the audit trail.
 type Entry struct {
-	Actor, Action, Subject, Detail, Outcome, Address string
+	Actor, Action, Subject, Detail, Outcome string
+	Address                                 netip.Addr
+}
+
+// RecordView adds a view that has succeeded, unless this process has just recorded the same one.
+func (d *Directory) RecordView(ctx context.Context, view Entry) error {
+	view.Outcome = Succeeded
+	now := d.now()
+	if last, seen := d.views.Get(view); seen && now.Sub(last) < sameViewWithin {
+		return nil
+	}
+	_, err := d.Record(ctx, view)
+	if err == nil {
+		d.views.Add(view, now)
+	}
+	return err
 }
 
 // Record adds an entry to the audit trail and returns its id.
 func (d *Directory) Record(ctx context.Context, entry Entry) (string, error) {
 	now := d.now()
 	id := ids.New(entryPrefix, now, d.random)
+	address, _ := entry.Address.MarshalText() // empty if there is none
 	err := d.queries.CreateAuditEntry(ctx, sqlgen.CreateAuditEntryParams{
 		ID: id, CreatedAt: now.UnixMicro(), Actor: entry.Actor, Action: entry.Action, Subject: CleanName(entry.Subject),
-		Detail: entry.Detail, Outcome: entry.Outcome, Address: entry.Address, RequestID: telemetry.RequestID(ctx),
+		Detail: entry.Detail, Outcome: entry.Outcome, Address: string(address), RequestID: telemetry.RequestID(ctx),
 	})
 	if err != nil {
 		return "", fmt.Errorf("write the audit trail: %w", err)
@@ -57,8 +73,8 @@ func (d *Directory) Conclude(ctx context.Context, id, outcome string) error {
 // leaves nothing out.
 func (d *Directory) Trail(ctx context.Context, actor, subject, before string, size int) ([]*orderv1.AuditEntry, error) {
 	actor, subject, before = CleanName(actor), CleanName(subject), cmp.Or(before, entryPrefix+"z")
-	if actor != "" && actor != RootActor && actor != AnonymousActor && !strings.Contains(actor, ":") {
-		actor = Identity{Name: actor, Person: true}.Actor()
+	if actor != "" && actor != auth.RootName && actor != anonymous && !strings.Contains(actor, ":") {
+		actor = personTag + actor
 	}
 	var rows []sqlgen.AuditEntry
 	var err error
