@@ -45,10 +45,18 @@ var (
 )
 
 func snapshotMessage(record *ledger.Record) *paymentv1.Snapshot {
-	return &paymentv1.Snapshot{
+	snapshot := &paymentv1.Snapshot{
 		OrderId: record.OrderID, Version: record.Version,
 		Attempts: convert(record.Attempts, attemptMessage), Intents: convert(record.Intents, intentMessage),
 	}
+	for _, attempt := range snapshot.GetAttempts() {
+		for _, cancel := range attempt.GetPayment().GetCancels() {
+			if intent := record.Intent(cancel.GetIntentId()); intent != nil {
+				cancel.Reason = intent.Reason // The provider has it shortened and tagged.
+			}
+		}
+	}
+	return snapshot
 }
 
 func attemptMessage(attempt *ledger.Attempt) *paymentv1.Attempt {
@@ -103,7 +111,7 @@ func paymentMessage(attempt *ledger.Attempt) *paymentv1.Payment {
 		DueTime: timestamp(account.DueTime), RefundState: bankRefundStates[account.Refund],
 	}
 	if saved := attempt.MaskedRefundAccount; attempt.RefundAccount != nil {
-		message.VirtualAccount.SavedRefundAccount = &paymentv1.BankAccount{BankCode: saved.BankCode, AccountNumber: saved.Number, HolderName: saved.HolderName}
+		message.VirtualAccount.SavedRefundAccount = &paymentv1.BankAccount{BankCode: saved.BankCode, AccountNumber: saved.Number}
 	}
 	return message
 }

@@ -35,10 +35,9 @@ type Attempt struct {
 	// KeySpent means that the current key has an answer, which it would only replay.
 	KeySpent bool `json:"keySpent,omitempty"`
 
-	Secret        *Sealed `json:"secret,omitempty"`
-	RefundAccount *Sealed `json:"refundAccount,omitempty"`
-	// MaskedRefundAccount is what may be shown of RefundAccount.
-	MaskedRefundAccount provider.BankAccount `json:"maskedRefundAccount,omitzero"`
+	Secret              *Sealed       `json:"secret,omitempty"`
+	RefundAccount       *Sealed       `json:"refundAccount,omitempty"`
+	MaskedRefundAccount MaskedAccount `json:"maskedRefundAccount,omitzero"`
 }
 
 // Present records a paymentKey, unless it is known already.
@@ -73,7 +72,9 @@ func (r *Record) PlanConfirm(a *Attempt, now time.Time) Plan {
 // CountConfirm counts a request, which may be made once the record has been saved.
 func (r *Record) CountConfirm(a *Attempt, now time.Time) (provider.ConfirmRequest, Receipt) {
 	a.count(now)
-	a.KeySends++
+	if a.KeySends++; a.KeySends == 1 {
+		a.KeyTime = now
+	}
 	// If a resend is not answered either, the fault may lie with confirms alone.
 	a.Unread = a.KeySends > 1
 	return provider.ConfirmRequest{
@@ -104,8 +105,8 @@ func (r *Record) AnswerConfirm(a *Attempt, answer Answer, now time.Time) {
 	a.LastOutcome = outcome
 	sole := a.Sends == 1
 	switch {
-	case outcome == provider.NoReply || outcome == provider.InProgress:
-		// Resend under the same key.
+	case outcome == provider.NoReply || outcome == provider.InProgress && now.Sub(a.KeyTime) < quietAfter:
+		// Resend under the same key. One that stays "in progress" for longer than any call is stuck.
 	case outcome == provider.NotSent:
 		a.Sends--
 		a.KeySends = max(a.KeySends-1, 0)

@@ -49,8 +49,6 @@ type Intent struct {
 	SettleTime time.Time `json:"settleTime,omitzero"`
 
 	Sending
-	// KeyTime is when the current key was first sent.
-	KeyTime time.Time `json:"keyTime,omitzero"`
 	// SentBalance is the balance that the last request assumed.
 	SentBalance int64 `json:"sentBalance,omitempty"`
 	// CheckTime is when the last lookup began, if nothing has been sent since.

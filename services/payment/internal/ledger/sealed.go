@@ -19,6 +19,12 @@ type Sealed struct {
 	Data  []byte `json:"data"`
 }
 
+// MaskedAccount is what may be shown of a refund account.
+type MaskedAccount struct {
+	BankCode string `json:"bank"`
+	Number   string `json:"number"`
+}
+
 // A value opens only in the record that it was sealed for.
 func sealContext(orderID string) string { return "payment/" + orderID }
 
@@ -42,9 +48,7 @@ func (r *Record) KeepSecrets(keys *seal.Keyring, a *Attempt, payment *provider.P
 	}
 	if account := payment.RefundAccount; a.RefundAccount == nil && account != nil {
 		a.RefundAccount = SealAccount(keys, r.OrderID, *account)
-		a.MaskedRefundAccount = provider.BankAccount{
-			BankCode: account.BankCode, Number: strings.ToValidUTF8(bank.Mask(account.Number), ""), HolderName: maskName(account.HolderName),
-		}
+		a.MaskedRefundAccount = MaskedAccount{BankCode: account.BankCode, Number: strings.ToValidUTF8(bank.Mask(account.Number), "")}
 		r.Marked = r.Marked || a.State != Pending
 	}
 }
@@ -99,15 +103,4 @@ func (r *Record) sealed() []*Sealed {
 		all = append(all, in.RefundAccount)
 	}
 	return slices.DeleteFunc(all, func(sealed *Sealed) bool { return sealed == nil })
-}
-
-// maskName hides a name's middle, as Korean banks do: 홍*동.
-func maskName(name string) string {
-	letters := []rune(name)
-	for i := 1; i < len(letters); i++ {
-		if i == 1 || i < len(letters)-1 {
-			letters[i] = '*'
-		}
-	}
-	return string(letters)
 }

@@ -42,6 +42,8 @@ type Plan struct {
 type Sending struct {
 	// KeyNumber is the last part of the current idempotency key.
 	KeyNumber int `json:"n"`
+	// KeyTime is when the current key was first sent.
+	KeyTime time.Time `json:"keyTime,omitzero"`
 	// Sends is how many requests may have reached the provider and moved money.
 	// A refusal is final only when it is 1.
 	Sends int `json:"sends,omitempty"`

@@ -72,6 +72,9 @@ func compareApproved(attempt *ledger.Attempt, row provider.Transaction) match {
 		// It is the issue of the account, or the reversal of a deposit.
 		return levelIf(payment.State != ledger.Paid || row.Time.Before(payment.ApproveTime), doubtful)
 	case provider.StatusCanceled:
+		if account && row.Amount == attempt.Amount && len(payment.Cancels) > 0 {
+			return doubtful // A second deposit after a partial refund keeps the status of that refund.
+		}
 		// The provider may show an approval under its payment's present status.
 		return levelIf(row.Key == payment.TransactionKey && len(payment.Cancels) > 0, differs)
 	default:
