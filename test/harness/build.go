@@ -55,7 +55,8 @@ func build() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, args := filepath.Join(root, ".cache", "testbin"), []string{"build", "-buildvcs=false"}
+	// Writing debug information takes most of the time of a link, and stack traces and profiles do without it.
+	dir, args := filepath.Join(root, ".cache", "testbin"), []string{"build", "-buildvcs=false", "-ldflags=-w"}
 	if os.Getenv(RaceVariable) == "1" {
 		dir, args = dir+"-race", append(args, "-race")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hanbeon-pay/hanbeon/devkit/tosssim"
+	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/test/harness"
 )
 
@@ -46,6 +47,10 @@ func TestDevKeepsItsDataAndSecretsAcrossACrash(t *testing.T) {
 	totals, err := d.Toss.Totals(t.Context())
 	require.NoError(t, err)
 	require.EqualValues(t, 35000, totals.Charged)
+
+	login := regexp.MustCompile(`login (\w+), password (\w+)`).FindStringSubmatch(dev.Logs())
+	_, err = orderv1.NewStaffServiceClient(dev.GRPC(t)).SignIn(t.Context(), &orderv1.SignInRequest{Login: login[1], Password: login[2]})
+	require.NoError(t, err, "the console login that the first start printed")
 
 	key, err := os.Stat(filepath.Join(dev.Settings["DATA_DIR"], "api-key"))
 	require.NoError(t, err)
