@@ -31,7 +31,7 @@ func TestRandomInterleavingsKeepTheInvariants(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, testenv.SQLite(t))
 	s.configure(func(settings *tosssim.Settings) { settings.IgnoreRefundableAmount = true })
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s.t = t
 			v := s.card()

@@ -758,11 +758,10 @@ type VirtualAccount struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	BankCode      string                 `protobuf:"bytes,1,opt,name=bank_code,json=bankCode,proto3" json:"bank_code,omitempty"`
 	AccountNumber string                 `protobuf:"bytes,2,opt,name=account_number,json=accountNumber,proto3" json:"account_number,omitempty"`
-	CustomerName  string                 `protobuf:"bytes,3,opt,name=customer_name,json=customerName,proto3" json:"customer_name,omitempty"`
 	DueTime       *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=due_time,json=dueTime,proto3" json:"due_time,omitempty"`
 	// How the bank transfers that carry this payment's refunds are going.
 	RefundState BankRefundState `protobuf:"varint,5,opt,name=refund_state,json=refundState,proto3,enum=hanbeon.payment.v1.BankRefundState" json:"refund_state,omitempty"`
-	// The refund account saved from the payment window, its number masked.
+	// The refund account saved from the payment window, its number masked and without its holder.
 	SavedRefundAccount *BankAccount `protobuf:"bytes,6,opt,name=saved_refund_account,json=savedRefundAccount,proto3" json:"saved_refund_account,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
@@ -808,13 +807,6 @@ func (x *VirtualAccount) GetBankCode() string {
 func (x *VirtualAccount) GetAccountNumber() string {
 	if x != nil {
 		return x.AccountNumber
-	}
-	return ""
-}
-
-func (x *VirtualAccount) GetCustomerName() string {
-	if x != nil {
-		return x.CustomerName
 	}
 	return ""
 }
@@ -1134,11 +1126,10 @@ const file_hanbeon_payment_v1_snapshot_proto_rawDesc = "" +
 	"receiptUrl\x12(\n" +
 	"\x10cash_receipt_url\x18\x0e \x01(\tR\x0ecashReceiptUrl\x12\x16\n" +
 	"\x06escrow\x18\x0f \x01(\bR\x06escrow\x12K\n" +
-	"\x0fvirtual_account\x18\x10 \x01(\v2\".hanbeon.payment.v1.VirtualAccountR\x0evirtualAccount\"\xcb\x02\n" +
+	"\x0fvirtual_account\x18\x10 \x01(\v2\".hanbeon.payment.v1.VirtualAccountR\x0evirtualAccount\"\xa6\x02\n" +
 	"\x0eVirtualAccount\x12\x1b\n" +
 	"\tbank_code\x18\x01 \x01(\tR\bbankCode\x12%\n" +
-	"\x0eaccount_number\x18\x02 \x01(\tR\raccountNumber\x12#\n" +
-	"\rcustomer_name\x18\x03 \x01(\tR\fcustomerName\x125\n" +
+	"\x0eaccount_number\x18\x02 \x01(\tR\raccountNumber\x125\n" +
 	"\bdue_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\adueTime\x12F\n" +
 	"\frefund_state\x18\x05 \x01(\x0e2#.hanbeon.payment.v1.BankRefundStateR\vrefundState\x12Q\n" +
 	"\x14saved_refund_account\x18\x06 \x01(\v2\x1f.hanbeon.payment.v1.BankAccountR\x12savedRefundAccount\"w\n" +

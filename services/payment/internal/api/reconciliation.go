@@ -33,7 +33,8 @@ func (r *Reconciliation) StartRun(ctx context.Context, request *paymentv1.StartR
 		if err != nil {
 			return nil, problem.Invalid("date", "%v", err)
 		}
-		if now := r.Reconciler.Now(); day.After(now) || day.Before(now.AddDate(-10, 0, 0)) {
+		// Tomorrow is allowed: the caller's clock, or Toss's, may have passed midnight first.
+		if now := r.Reconciler.Now(); day.After(now.Add(kst.Day)) || day.Before(now.AddDate(-10, 0, 0)) {
 			return nil, problem.Invalid("date", "must be today, %s, or within the ten years before", kst.Date(now))
 		}
 		run, err := r.Reconciler.Start(ctx, day)

@@ -21,9 +21,9 @@ func TestMain(m *testing.M) {
 	testenv.Main(m)
 }
 
-// One token in 1,000 s, so that the time a test takes does not show.
+// One token in 100 s, so that the time a test takes does not show.
 const (
-	interval = 1000 * time.Second
+	interval = 100 * time.Second
 	gap      = interval + interval/50
 )
 

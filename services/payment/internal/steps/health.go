@@ -14,7 +14,7 @@ import (
 
 const (
 	reportLifetime = time.Second
-	reportTimeout  = 3 * time.Second
+	reportTimeout  = 10 * time.Second
 
 	// Once a confirm has waited this long to be sent, newer ones would outlast the provider's window.
 	overloadedAfter = 5 * time.Minute
