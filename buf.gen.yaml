@@ -14,7 +14,7 @@ plugins:
   - local: [go, tool, protoc-gen-openapiv2]
     out: gen/openapi
     strategy: all
-    exclude_types: [hanbeon.payment.v1, hanbeon.webhook.v1]
+    exclude_types: [hanbeon.payment.v1, hanbeon.webhook.v1, hanbeon.order.v1.AuditService]
     opt:
       - allow_merge=true
       - merge_file_name=hanbeon

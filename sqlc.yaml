@@ -76,3 +76,8 @@ sql:
     queries: services/payment/internal/store/queries.sql
     gen:
       go: {package: sqlgen, out: services/payment/internal/store/sqlgen, omit_unused_structs: true}
+  - engine: postgresql
+    schema: services/order/internal/migrations
+    queries: services/order/internal/audit/queries.sql
+    gen:
+      go: {<<: *order, out: services/order/internal/audit/sqlgen}

@@ -21,6 +21,7 @@ type commands struct {
 	Simulator simulatorCommand `cmd:"" group:"Run" help:"Run the Toss simulator alone."`
 
 	Doctor       doctorCommand       `cmd:"" group:"Operate" help:"Check the settings, the storage, the Toss keys and webhooks."`
+	Audit        auditCommand        `cmd:"" group:"Operate" help:"Check that every charge is an order or a refund, and that all totals add up."`
 	Staff        staffCommand        `cmd:"" group:"Operate" help:"Manage the accounts that sign in to the console."`
 	Key          keyCommand          `cmd:"" group:"Operate" help:"Manage named API keys."`
 	WebhookToken webhookTokenCommand `cmd:"" group:"Operate" help:"Print the narrow INTERNAL_TOKEN to give the webhook service."`

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 
+	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/orderlock"
@@ -20,6 +21,7 @@ import (
 	"github.com/hanbeon-pay/hanbeon/internal/rpc"
 	"github.com/hanbeon-pay/hanbeon/internal/seal"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/api"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/audit"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/checkout"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/delivery"
@@ -78,6 +80,7 @@ type Service struct {
 	feed     *event.Feed
 	courier  *delivery.Courier
 	api      *api.Server
+	audit    *audit.Server
 	handler  http.Handler
 }
 
@@ -119,6 +122,7 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 		Staff: s.staff, Feed: s.feed, Courier: s.courier, Reports: report.New(deps.DB, reconciliations, deps.Now),
 		Now: deps.Now, Rand: deps.Rand,
 	})
+	s.audit = audit.New(deps.DB, deps.Payment, deps.Now)
 	s.handler, err = s.routes(ctx, config)
 	return s, err
 }
@@ -153,7 +157,10 @@ func (s *Service) routes(ctx context.Context, config Config) (http.Handler, erro
 func (s *Service) Handler() http.Handler { return s.handler }
 
 // Register adds the public gRPC services to a server, which must also be given the interceptors.
-func (s *Service) Register(registrar grpc.ServiceRegistrar) { s.api.Register(registrar) }
+func (s *Service) Register(registrar grpc.ServiceRegistrar) {
+	s.api.Register(registrar)
+	orderv1.RegisterAuditServiceServer(registrar, s.audit)
+}
 
 // UnaryInterceptors returns the rate limits, authorization, validation and idempotency of unary calls.
 func (s *Service) UnaryInterceptors() []grpc.UnaryServerInterceptor { return s.api.UnaryInterceptors() }

@@ -70,6 +70,7 @@ type Service struct {
 	engine     *steps.Engine
 	reconciler *reconcile.Reconciler
 	payments   *api.Payments
+	inspection *api.Inspection
 
 	nextSweep, nextReseal time.Time
 	staleSeals            atomic.Int64
@@ -110,15 +111,18 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 		Now:         func() time.Time { return now().UTC() },
 		CallTimeout: timeout,
 	}
-	return &Service{engine: engine, payments: &api.Payments{Engine: engine}, reconciler: reconcile.New(engine, reconcile.Config{
+	pageSize := min(cmp.Or(config.ReconcilePageSize, maxPageSize), maxPageSize)
+	inspection := &api.Inspection{Engine: engine, PageSize: pageSize}
+	return &Service{engine: engine, payments: &api.Payments{Engine: engine}, inspection: inspection, reconciler: reconcile.New(engine, reconcile.Config{
 		Every:    cmp.Or(config.ReconcileEvery, time.Hour),
-		PageSize: min(cmp.Or(config.ReconcilePageSize, maxPageSize), maxPageSize),
+		PageSize: pageSize,
 		Rand:     cmp.Or(deps.Rand, rand.Reader),
 	})}, nil
 }
 
-// Register serves PaymentService and ReconciliationService.
+// Register serves PaymentService, ReconciliationService and InspectionService.
 func (s *Service) Register(registrar grpc.ServiceRegistrar) {
 	paymentv1.RegisterPaymentServiceServer(registrar, s.payments)
 	paymentv1.RegisterReconciliationServiceServer(registrar, &api.Reconciliation{Reconciler: s.reconciler})
+	paymentv1.RegisterInspectionServiceServer(registrar, s.inspection)
 }
