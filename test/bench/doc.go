@@ -1,0 +1,2 @@
+// Package bench measures the built binaries on loopback. `make bench` runs it; docs/performance.md has the figures.
+package bench
