@@ -64,7 +64,7 @@ type Toss struct {
 // Shop holds the merchant's own choices.
 type Shop struct {
 	ShopName         string        `name:"shop-name" for:"order" placeholder:"NAME" help:"The name that buyers see on the checkout page."`
-	ShippingFee      int64         `name:"shipping-fee" for:"order" default:"0" help:"Won added to an order of goods that states no shippingFee."`
+	ShippingFee      int64         `name:"shipping-fee" for:"order" default:"0" help:"Won added to an order of goods that a buyer creates."`
 	FreeShippingFrom int64         `name:"free-shipping-from" for:"order" default:"0" help:"The price of goods from which that fee is waived. 0: never."`
 	PointsDelay      time.Duration `name:"points-delay" for:"order" default:"168h" help:"How long after payment earned points become spendable."`
 	CheckoutSources  []string      `name:"checkout-sources" for:"order" placeholder:"ORIGIN" help:"Further origins that the checkout page's Content-Security-Policy allows."`
