@@ -185,3 +185,35 @@ func TestCursorsAndPages(t *testing.T) {
 		}
 	})
 }
+
+func TestABatchReadsNoMoreRowsAsTheTableGrows(t *testing.T) {
+	const old, batch = 20_000, 20
+	db := testenv.Postgres(t)
+	db.SetMaxOpenConns(1) // one session, which keeps its plans
+	db.SetMaxIdleConns(1)
+	require.NoError(t, db.Migrate(t.Context(), migrations.Files))
+	var rowsRead int
+	feed := NewFeed(db, func(ctx context.Context, tx *sql.Tx, _ Batch) error {
+		return tx.QueryRowContext(ctx, "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'events'").Scan(&rowsRead)
+	})
+	sequenceBatch := func() {
+		for range batch {
+			require.NoError(t, Append(t.Context(), db, draft(newOrderID(), 1)))
+		}
+		_, err := feed.Sequence(t.Context())
+		require.NoError(t, err)
+	}
+	sequenceBatch()
+	_, err := db.ExecContext(t.Context(), "ANALYZE events")
+	require.NoError(t, err)
+	for range 8 { // PostgreSQL settles on a plan after five runs
+		sequenceBatch()
+	}
+
+	_, err = db.ExecContext(t.Context(), `
+		INSERT INTO events (id, position, type, order_id, created_at, case_id, refund_id, amount, tax_free_amount, code, body)
+		SELECT 'evt_' || n, -n, '', '', 0, '', '', 0, 0, '', '' FROM generate_series(1, $1::int) AS n`, old)
+	require.NoError(t, err)
+	sequenceBatch()
+	assert.Less(t, rowsRead, old/2)
+}

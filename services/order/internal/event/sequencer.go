@@ -20,11 +20,6 @@ const (
 	faultPause = 2 * time.Second
 )
 
-// Every statement of a batch reaches a few rows by key. PostgreSQL keeps the plans that it made
-// while the table was small, and would read the whole table for each batch until the next ANALYZE.
-const planByKeys = `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;
-	SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off`
-
 // Batch is the positions above After, up to and including Through.
 type Batch struct{ After, Through int64 }
 
