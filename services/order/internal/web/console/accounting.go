@@ -37,7 +37,7 @@ func runStatus(run *orderv1.Reconciliation) label {
 	case run.GetCorrectedCount() > 0:
 		return label{good, "보정 후 일치", "Corrected"}
 	}
-	return label{good, "일치", "Level"}
+	return label{good, "일치", "Matches Toss"}
 }
 
 func (s *server) export(r *http.Request) (templ.Component, error) {

@@ -67,7 +67,7 @@ var cancelStatuses = map[orderv1.CancelStatus]label{
 
 var failureTypes = map[string]locale.Text{
 	"DATABASE_ERROR":  {"승인 후 저장 실패", "Could not be saved after approval"},
-	"LATE_APPROVAL":   {"종료된 주문에 늦은 승인", "Approved after the order closed"},
+	"LATE_APPROVAL":   {"뒤늦은 승인", "Approved too late"},
 	"SECOND_APPROVAL": {"이중 승인", "Approved a second time"},
 }
 

@@ -45,6 +45,12 @@ var exchangeLabels = map[string]label{
 	"webhook": {neutral, "토스 웹훅 수신", "Webhook from Toss"},
 }
 
+var webhookVerdicts = map[string]locale.Text{
+	"vouched":     {"secret 일치, 토스에서 다시 조회", "its secret matched; looked up at Toss"},
+	"unvouched":   {"토스에서 다시 조회", "looked up at Toss"},
+	"nothing new": {"이미 반영됨", "nothing new"},
+}
+
 func entryLabel(entry *orderv1.TimelineEntry) label {
 	if l, ok := exchangeLabels[entry.GetKind()]; ok {
 		return l
@@ -60,6 +66,9 @@ func entryNote(ctx context.Context, entry *orderv1.TimelineEntry) string {
 	detail := entry.GetDetail()
 	if isJSON(detail) {
 		detail = ""
+	}
+	if verdict, ok := webhookVerdicts[detail]; ok {
+		detail = verdict.In(ctx)
 	}
 	if entry.GetKind() != "event" {
 		return joined(entry.GetOutcome(), shortID(entry.GetSubject()), detail)
@@ -107,7 +116,7 @@ func timelineCard(timeline *orderv1.Timeline) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, "결제 서비스가 응답하지 않아 토스와 주고받은 내역은 빠져 있어요.", "The payment service did not answer, so the exchanges with Toss are missing."))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 67, Col: 212}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 76, Col: 212}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -167,7 +176,7 @@ func timelineCard(timeline *orderv1.Timeline) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(l.in(ctx))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 74, Col: 25}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 83, Col: 25}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {
@@ -185,7 +194,7 @@ func timelineCard(timeline *orderv1.Timeline) templ.Component {
 					var templ_7745c5c3_Var7 string
 					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(locale.Won(ctx, entry.GetAmount()))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 76, Col: 46}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 85, Col: 46}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 					if templ_7745c5c3_Err != nil {
@@ -203,7 +212,7 @@ func timelineCard(timeline *orderv1.Timeline) templ.Component {
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(locale.Second(ctx, entry.GetTime()))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 78, Col: 49}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 87, Col: 49}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
@@ -216,7 +225,7 @@ func timelineCard(timeline *orderv1.Timeline) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(entryNote(ctx, entry))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 80, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 89, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 				if templ_7745c5c3_Err != nil {
@@ -277,7 +286,7 @@ func rawJSON(title, text string) templ.Component {
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(title)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 94, Col: 18}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 103, Col: 18}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 		if templ_7745c5c3_Err != nil {
@@ -290,7 +299,7 @@ func rawJSON(title, text string) templ.Component {
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(indented(text))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 95, Col: 23}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `services/order/internal/web/console/timeline.templ`, Line: 104, Col: 23}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
