@@ -28,8 +28,16 @@ type Item struct {
 }
 
 // Get returns a customer's cart.
-func Get(ctx context.Context, q database.Querier, customerID string) ([]Item, error) {
-	return decode(sqlgen.New(q).GetCart(ctx, customerID))
+func Get(ctx context.Context, q database.Querier, customerID string) (items []Item, _ error) {
+	encoded, err := sqlgen.New(q).GetCart(ctx, customerID)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("read cart: %w", err)
+	}
+	err = json.Unmarshal([]byte(encoded), &items)
+	return items, err
 }
 
 // Put replaces a customer's cart.
@@ -46,8 +54,11 @@ func Put(ctx context.Context, q database.Querier, customerID string, items []Ite
 
 // RemoveBought takes the units of a paid order out of the cart, and leaves the rest.
 func RemoveBought(ctx context.Context, tx database.Querier, customerID string, lines []pricing.Line) error {
-	items, err := decode(sqlgen.New(tx).LockCart(ctx, customerID))
-	if err != nil || len(items) == 0 {
+	if carts, err := sqlgen.New(tx).LockCart(ctx, customerID); carts == 0 {
+		return err
+	}
+	items, err := Get(ctx, tx, customerID)
+	if err != nil {
 		return err
 	}
 	bought := map[Choice]int64{}
@@ -63,15 +74,4 @@ func RemoveBought(ctx context.Context, tx database.Querier, customerID string, l
 		}
 	}
 	return Put(ctx, tx, customerID, left)
-}
-
-func decode(encoded string, err error) (items []Item, _ error) {
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("read cart: %w", err)
-	}
-	err = json.Unmarshal([]byte(encoded), &items)
-	return items, err
 }

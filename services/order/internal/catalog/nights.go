@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hanbeon-pay/hanbeon/internal/database"
@@ -98,20 +99,19 @@ func Book(ctx context.Context, tx database.Querier, productID string, bookings [
 	if err != nil {
 		return err
 	}
-	queries := sqlgen.New(tx)
+	capacity := int64(math.MaxInt64)
+	if p.Stock != nil {
+		capacity = *p.Stock
+	}
 	for _, b := range bookings {
 		if b.Rooms < 0 {
-			if err := queries.FreeNight(ctx, sqlgen.FreeNightParams{ProductID: productID, Night: b.Date, Rooms: -b.Rooms}); err != nil {
-				return fmt.Errorf("free %s of %s: %w", b.Date, productID, err)
-			}
-			continue
+			err = sqlgen.New(tx).FreeNight(ctx, sqlgen.FreeNightParams{ProductID: productID, Night: b.Date, Rooms: -b.Rooms})
+		} else {
+			vacant := database.Unless(tx, func() error { return datesTaken(productID, b.Date) })
+			err = sqlgen.New(vacant).BookNight(ctx, sqlgen.BookNightParams{ProductID: productID, Night: b.Date, Rooms: b.Rooms, Capacity: capacity})
 		}
-		night, err := queries.BookNight(ctx, sqlgen.BookNightParams{ProductID: productID, Night: b.Date, Rooms: b.Rooms})
 		if err != nil {
-			return fmt.Errorf("book %s of %s: %w", b.Date, productID, err)
-		}
-		if night.Blocked || (p.Stock != nil && night.Booked > *p.Stock) {
-			return datesTaken(productID, b.Date)
+			return err
 		}
 	}
 	return nil

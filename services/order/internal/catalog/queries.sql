@@ -16,7 +16,7 @@ SELECT * FROM products WHERE id > @after AND (NOT archived OR CAST(@with_archive
 -- name: LockProduct :one
 UPDATE products SET stock = stock WHERE id = @id RETURNING *;
 
--- name: TakeStock :execrows
+-- name: TakeStock :exec
 UPDATE products SET stock = stock - CAST(@units AS BIGINT) WHERE id = @id AND stock >= CAST(@units AS BIGINT);
 
 -- name: RecordAdjustment :exec
@@ -29,10 +29,11 @@ ON CONFLICT (product_id, night) DO UPDATE SET price = excluded.price, blocked = 
 -- name: ListNights :many
 SELECT * FROM nights WHERE product_id = @product_id AND night >= @first AND night <= @last ORDER BY night;
 
--- name: BookNight :one
-INSERT INTO nights (product_id, night, booked) VALUES (@product_id, @night, @rooms)
+-- name: BookNight :exec
+INSERT INTO nights (product_id, night, booked) SELECT CAST(@product_id AS TEXT), CAST(@night AS TEXT), CAST(@rooms AS BIGINT)
+WHERE CAST(@rooms AS BIGINT) <= CAST(@capacity AS BIGINT)
 ON CONFLICT (product_id, night) DO UPDATE SET booked = nights.booked + excluded.booked
-RETURNING booked, blocked;
+WHERE NOT nights.blocked AND nights.booked + excluded.booked <= CAST(@capacity AS BIGINT);
 
 -- name: FreeNight :exec
 UPDATE nights SET booked = booked - @rooms WHERE product_id = @product_id AND night = @night;

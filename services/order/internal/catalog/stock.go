@@ -22,14 +22,8 @@ func (p *Product) CheckStock(units int64) error {
 
 // TakeStock takes units out of a counted stock, or puts them back if units is negative.
 func TakeStock(ctx context.Context, tx database.Querier, productID string, units int64) error {
-	taken, err := sqlgen.New(tx).TakeStock(ctx, sqlgen.TakeStockParams{ID: productID, Units: units})
-	if err != nil {
-		return fmt.Errorf("move stock of %s: %w", productID, err)
-	}
-	if taken == 0 {
-		return outOfStock(productID)
-	}
-	return nil
+	inStock := database.Unless(tx, func() error { return outOfStock(productID) })
+	return sqlgen.New(inStock).TakeStock(ctx, sqlgen.TakeStockParams{ID: productID, Units: units})
 }
 
 // Adjustment is a change of stock that is not a sale.

@@ -24,7 +24,7 @@ func (s *Service) commit(ctx context.Context, change *lifecycle.Change, dueAt ti
 	}
 	moves := change.Moves()
 
-	err = s.deps.DB.Transact(ctx, func(tx database.Querier) error {
+	err = s.deps.DB.Pipeline(ctx, func(tx database.Querier) error {
 		// The order's row comes first, so that a stale writer fails before it has touched anything else.
 		if err := orderdb.Save(ctx, tx, change, body, dueAt); err != nil {
 			return err

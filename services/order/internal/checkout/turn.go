@@ -123,7 +123,7 @@ func (t *turn) change(ctx context.Context, decide transition, retryAfter time.Du
 		if err == nil {
 			t.order = change.Order
 		}
-		if !errors.Is(err, orderdb.ErrConflict) {
+		if !errors.Is(err, database.ErrUnchanged) {
 			return err == nil, err
 		}
 		newer, err := orderdb.Get(ctx, t.deps.DB, t.order.ID)

@@ -49,13 +49,11 @@ func Run(ctx context.Context, db database.Querier, request Request, handle func(
 	}
 	ctx = context.WithValue(ctx, contextKey{}, first)
 	reply, err := handle(ctx)
-	if first.replayed || first.recorded.Load() {
-		return reply, err
+	if err == nil && !first.recorded.Load() {
+		err = Record(ctx, db, "")
 	}
-	if err == nil {
-		if err = Record(ctx, db, ""); err == nil {
-			return reply, nil
-		}
+	if err == nil || first.replayed {
+		return reply, err
 	}
 
 	// A twin may have got in first, and used up what this request was then refused.
@@ -100,15 +98,8 @@ func Record(ctx context.Context, tx database.Querier, resourceID string) error {
 	if !keyed || u.replayed {
 		return nil
 	}
-	stored, err := sqlgen.New(tx).Record(ctx, sqlgen.RecordParams{
+	u.recorded.Store(true)
+	return sqlgen.New(database.Unless(tx, func() error { return errRaced })).Record(ctx, sqlgen.RecordParams{
 		ID: u.id, RequestHash: u.Digest, ResourceID: resourceID, CreatedAt: u.At.UnixMicro(),
 	})
-	u.recorded.Store(stored == 1)
-	switch {
-	case err != nil:
-		return fmt.Errorf("store idempotency key: %w", err)
-	case stored == 0:
-		return errRaced
-	}
-	return nil
 }

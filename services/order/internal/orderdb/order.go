@@ -15,9 +15,6 @@ import (
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/orderdb/sqlgen"
 )
 
-// ErrConflict means that the order has changed since it was read.
-var ErrConflict = errors.New("the order has changed since it was read")
-
 // NotFound is also the answer about somebody else's order.
 func NotFound() error { return problem.New(problem.NotFound, "there is no such order") }
 
@@ -49,6 +46,7 @@ func Get(ctx context.Context, q database.Querier, id string) (*lifecycle.Order, 
 }
 
 // Save writes a changed order, encoded as body, if it still has the version that the change began with.
+// If not, the transaction fails with database.ErrUnchanged.
 func Save(ctx context.Context, tx database.Querier, change *lifecycle.Change, body string, dueAt time.Time) error {
 	o, queries := change.Order, sqlgen.New(tx)
 	if change.Before == nil {
@@ -68,18 +66,16 @@ func Save(ctx context.Context, tx database.Querier, change *lifecycle.Change, bo
 	if o.Payment != nil {
 		update.ApprovalNumber = text(o.Payment.ApprovalNumber)
 	}
-	updated, err := queries.UpdateOrder(ctx, update)
-	switch {
-	case database.IsUniqueViolation(err) && !change.Before.Status.Live():
-		return referenceInUse()
-	case err != nil:
-		return fmt.Errorf("write order: %w", err)
-	case updated == 0:
-		return ErrConflict
-	case len(o.Failures) > len(change.Before.Failures):
+	err := sqlgen.New(database.Conditional(tx, func(err error) error {
+		if database.IsUniqueViolation(err) && !change.Before.Status.Live() {
+			return referenceInUse()
+		}
+		return err
+	})).UpdateOrder(ctx, update)
+	if err == nil && len(o.Failures) > len(change.Before.Failures) {
 		return queries.MarkFailed(ctx, o.ID)
 	}
-	return nil
+	return err
 }
 
 // CheckReference refuses a reference that another order holds now. It holds nothing.

@@ -2,7 +2,7 @@
 INSERT INTO orders (id, version, status, due_at, customer_id, reference, body)
 VALUES (@id, @version, @status, @due_at, @customer_id, @reference, @body);
 
--- name: UpdateOrder :execrows
+-- name: UpdateOrder :exec
 UPDATE orders SET version = @version, status = @status, due_at = @due_at, held_reference = @held_reference,
     payment_key = @payment_key, approval_number = @approval_number, body = @body
 WHERE id = @id AND version = @read_version;

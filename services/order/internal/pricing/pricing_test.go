@@ -152,5 +152,5 @@ func TestEarningsFollowTheCashKept(t *testing.T) {
 	refundUnit(t, balance, 0, 0)
 	require.Equal(t, int64(100), balance.Earned())
 	refundAmount(t, balance, 10_000)
-	require.Equal(t, int64(66), balance.Earned())
+	require.Equal(t, int64(33), balance.Earned())
 }

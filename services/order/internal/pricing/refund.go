@@ -149,17 +149,19 @@ func (b *Balance) Settle(p Portion) Portion {
 	return p
 }
 
-// Earned is the points that the kept units earn, less the share of the order that was refunded by amount.
+// Earned is the points that the kept units earn, less the order's average on what was refunded by amount.
 func (b *Balance) Earned() int64 {
-	var basisPoints int64
+	var whole, kept int64 // in basis points
 	for i := range b.lines {
 		line := &b.lines[i]
-		basisPoints += (line.Cash - line.cashOf(b.returned[i])) * line.EarnRateBps
+		whole += line.Cash * line.EarnRateBps
+		kept += (line.Cash - line.cashOf(b.returned[i])) * line.EarnRateBps
 	}
 	if b.byAmount > 0 {
-		basisPoints, _ = mulDiv(basisPoints, b.paid-b.byAmount, b.paid)
+		takenBack, _ := mulDiv(whole, b.byAmount, b.paid)
+		kept = max(0, kept-takenBack)
 	}
-	return basisPoints / 10_000
+	return kept / 10_000
 }
 
 // keptCash is what was paid for the units that have not been refunded.

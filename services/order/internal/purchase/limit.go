@@ -19,7 +19,10 @@ func CheckLimit(ctx context.Context, q database.Querier, customerID string, line
 	if err != nil {
 		return fmt.Errorf("count purchases: %w", err)
 	}
-	return withinLimit(line, held, units)
+	if held+units > line.Limit {
+		return overLimit(line, held > 0)
+	}
+	return nil
 }
 
 // Count adds units to what the customer holds, or takes them off if negative. Products without a limit
@@ -28,18 +31,12 @@ func Count(ctx context.Context, tx database.Querier, customerID string, line *pr
 	if units < 0 {
 		return sqlgen.New(tx).TakeFromCount(ctx, sqlgen.TakeFromCountParams{CustomerID: customerID, ProductID: line.ProductID, Units: -units})
 	}
-	held, err := sqlgen.New(tx).AddToCount(ctx, sqlgen.AddToCountParams{CustomerID: customerID, ProductID: line.ProductID, Units: units})
-	if err != nil {
-		return fmt.Errorf("count purchase: %w", err)
-	}
-	return withinLimit(line, held-units, units)
+	withinLimit := database.Unless(tx, func() error { return overLimit(line, true) })
+	return sqlgen.New(withinLimit).AddToCount(ctx, sqlgen.AddToCountParams{CustomerID: customerID, ProductID: line.ProductID, Units: units, Most: line.Limit})
 }
 
-func withinLimit(line *pricing.Line, held, units int64) error {
-	switch {
-	case line.Limit == 0 || held+units <= line.Limit:
-		return nil
-	case line.Kind == pricing.Access && held > 0:
+func overLimit(line *pricing.Line, holdsSome bool) error {
+	if line.Kind == pricing.Access && holdsSome {
 		return problem.New(problem.AlreadyOwned, "the customer already has %q, or is paying for it", line.ProductID).With("productId", line.ProductID)
 	}
 	return problem.New(problem.PurchaseLimitExceeded, "a customer may buy %d of %q", line.Limit, line.ProductID).With("productId", line.ProductID)

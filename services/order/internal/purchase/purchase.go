@@ -29,17 +29,11 @@ type Purchase struct {
 	Status       Status
 }
 
-// Grant makes a purchase active, reviving a refunded one if there is one.
+// Grant makes a purchase active, reviving a refunded one if there is one. If another order is
+// reviving that one at the same moment, it fails with database.ErrUnchanged, and can be tried again.
 func Grant(ctx context.Context, tx database.Querier, p Purchase) error {
-	queries := sqlgen.New(tx)
-	granted, err := queries.Grant(ctx, sqlgen.GrantParams{CustomerID: p.CustomerID, ProductID: p.ProductID, OrderID: p.OrderID})
-	if err == nil && granted == 0 { // another order has just revived it
-		err = queries.Add(ctx, sqlgen.AddParams{CustomerID: p.CustomerID, ProductID: p.ProductID, OrderID: p.OrderID})
-	}
-	if err != nil {
-		return fmt.Errorf("grant purchase: %w", err)
-	}
-	return nil
+	queries := sqlgen.New(database.Unless(tx, func() error { return database.ErrUnchanged }))
+	return queries.Grant(ctx, sqlgen.GrantParams{CustomerID: p.CustomerID, ProductID: p.ProductID, OrderID: p.OrderID})
 }
 
 // Update sets the status of a purchase that its order has granted.

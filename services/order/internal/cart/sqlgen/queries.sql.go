@@ -29,15 +29,16 @@ func (q *Queries) GetCart(ctx context.Context, customerID string) (string, error
 	return items, err
 }
 
-const lockCart = `-- name: LockCart :one
-UPDATE carts SET items = items WHERE customer_id = $1 RETURNING items
+const lockCart = `-- name: LockCart :execrows
+UPDATE carts SET items = items WHERE customer_id = $1
 `
 
-func (q *Queries) LockCart(ctx context.Context, customerID string) (string, error) {
-	row := q.db.QueryRowContext(ctx, lockCart, customerID)
-	var items string
-	err := row.Scan(&items)
-	return items, err
+func (q *Queries) LockCart(ctx context.Context, customerID string) (int64, error) {
+	result, err := q.db.ExecContext(ctx, lockCart, customerID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const putCart = `-- name: PutCart :exec

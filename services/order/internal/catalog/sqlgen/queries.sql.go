@@ -9,28 +9,28 @@ import (
 	"context"
 )
 
-const bookNight = `-- name: BookNight :one
-INSERT INTO nights (product_id, night, booked) VALUES ($1, $2, $3)
+const bookNight = `-- name: BookNight :exec
+INSERT INTO nights (product_id, night, booked) SELECT CAST($1 AS TEXT), CAST($2 AS TEXT), CAST($3 AS BIGINT)
+WHERE CAST($3 AS BIGINT) <= CAST($4 AS BIGINT)
 ON CONFLICT (product_id, night) DO UPDATE SET booked = nights.booked + excluded.booked
-RETURNING booked, blocked
+WHERE NOT nights.blocked AND nights.booked + excluded.booked <= CAST($4 AS BIGINT)
 `
 
 type BookNightParams struct {
 	ProductID string
 	Night     string
 	Rooms     int64
+	Capacity  int64
 }
 
-type BookNightRow struct {
-	Booked  int64
-	Blocked bool
-}
-
-func (q *Queries) BookNight(ctx context.Context, arg BookNightParams) (BookNightRow, error) {
-	row := q.db.QueryRowContext(ctx, bookNight, arg.ProductID, arg.Night, arg.Rooms)
-	var i BookNightRow
-	err := row.Scan(&i.Booked, &i.Blocked)
-	return i, err
+func (q *Queries) BookNight(ctx context.Context, arg BookNightParams) error {
+	_, err := q.db.ExecContext(ctx, bookNight,
+		arg.ProductID,
+		arg.Night,
+		arg.Rooms,
+		arg.Capacity,
+	)
+	return err
 }
 
 const freeNight = `-- name: FreeNight :exec
@@ -292,7 +292,7 @@ func (q *Queries) RecordAdjustment(ctx context.Context, arg RecordAdjustmentPara
 	return err
 }
 
-const takeStock = `-- name: TakeStock :execrows
+const takeStock = `-- name: TakeStock :exec
 UPDATE products SET stock = stock - CAST($1 AS BIGINT) WHERE id = $2 AND stock >= CAST($1 AS BIGINT)
 `
 
@@ -301,10 +301,7 @@ type TakeStockParams struct {
 	ID    string
 }
 
-func (q *Queries) TakeStock(ctx context.Context, arg TakeStockParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, takeStock, arg.Units, arg.ID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+func (q *Queries) TakeStock(ctx context.Context, arg TakeStockParams) error {
+	_, err := q.db.ExecContext(ctx, takeStock, arg.Units, arg.ID)
+	return err
 }

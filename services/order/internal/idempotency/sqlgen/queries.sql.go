@@ -25,7 +25,7 @@ func (q *Queries) Get(ctx context.Context, id []byte) (GetRow, error) {
 	return i, err
 }
 
-const record = `-- name: Record :execrows
+const record = `-- name: Record :exec
 INSERT INTO idempotency_keys (id, request_hash, resource_id, created_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT (id) DO NOTHING
 `
@@ -37,15 +37,12 @@ type RecordParams struct {
 	CreatedAt   int64
 }
 
-func (q *Queries) Record(ctx context.Context, arg RecordParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, record,
+func (q *Queries) Record(ctx context.Context, arg RecordParams) error {
+	_, err := q.db.ExecContext(ctx, record,
 		arg.ID,
 		arg.RequestHash,
 		arg.ResourceID,
 		arg.CreatedAt,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+	return err
 }

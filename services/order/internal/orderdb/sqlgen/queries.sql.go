@@ -575,7 +575,7 @@ func (q *Queries) Search(ctx context.Context, arg SearchParams) ([]string, error
 	return items, nil
 }
 
-const updateOrder = `-- name: UpdateOrder :execrows
+const updateOrder = `-- name: UpdateOrder :exec
 UPDATE orders SET version = $1, status = $2, due_at = $3, held_reference = $4,
     payment_key = $5, approval_number = $6, body = $7
 WHERE id = $8 AND version = $9
@@ -593,8 +593,8 @@ type UpdateOrderParams struct {
 	ReadVersion    int64
 }
 
-func (q *Queries) UpdateOrder(ctx context.Context, arg UpdateOrderParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, updateOrder,
+func (q *Queries) UpdateOrder(ctx context.Context, arg UpdateOrderParams) error {
+	_, err := q.db.ExecContext(ctx, updateOrder,
 		arg.Version,
 		arg.Status,
 		arg.DueAt,
@@ -605,8 +605,5 @@ func (q *Queries) UpdateOrder(ctx context.Context, arg UpdateOrderParams) (int64
 		arg.ID,
 		arg.ReadVersion,
 	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+	return err
 }

@@ -9,39 +9,28 @@ import (
 	"context"
 )
 
-const add = `-- name: Add :exec
-INSERT INTO purchases (customer_id, product_id, first_order_id, order_id, status)
-VALUES ($1, $2, $3, $3, 'ACTIVE')
-`
-
-type AddParams struct {
-	CustomerID string
-	ProductID  string
-	OrderID    string
-}
-
-func (q *Queries) Add(ctx context.Context, arg AddParams) error {
-	_, err := q.db.ExecContext(ctx, add, arg.CustomerID, arg.ProductID, arg.OrderID)
-	return err
-}
-
-const addToCount = `-- name: AddToCount :one
+const addToCount = `-- name: AddToCount :exec
 INSERT INTO purchase_counts (customer_id, product_id, units) VALUES ($1, $2, $3)
 ON CONFLICT (customer_id, product_id) DO UPDATE SET units = purchase_counts.units + excluded.units
-RETURNING units
+WHERE CAST($4 AS BIGINT) = 0 OR purchase_counts.units + excluded.units <= CAST($4 AS BIGINT)
 `
 
 type AddToCountParams struct {
 	CustomerID string
 	ProductID  string
 	Units      int64
+	Most       int64
 }
 
-func (q *Queries) AddToCount(ctx context.Context, arg AddToCountParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, addToCount, arg.CustomerID, arg.ProductID, arg.Units)
-	var units int64
-	err := row.Scan(&units)
-	return units, err
+// The first purchase is not checked here: an order over the limit by itself is never created.
+func (q *Queries) AddToCount(ctx context.Context, arg AddToCountParams) error {
+	_, err := q.db.ExecContext(ctx, addToCount,
+		arg.CustomerID,
+		arg.ProductID,
+		arg.Units,
+		arg.Most,
+	)
+	return err
 }
 
 const getCount = `-- name: GetCount :one
@@ -60,7 +49,7 @@ func (q *Queries) GetCount(ctx context.Context, arg GetCountParams) (int64, erro
 	return column_1, err
 }
 
-const grant = `-- name: Grant :execrows
+const grant = `-- name: Grant :exec
 INSERT INTO purchases (customer_id, product_id, first_order_id, order_id, status)
 VALUES ($1, $2, COALESCE((
     SELECT min(p.first_order_id) FROM purchases p
@@ -77,12 +66,9 @@ type GrantParams struct {
 }
 
 // Revives the customer's oldest refunded purchase of the product, or else adds one.
-func (q *Queries) Grant(ctx context.Context, arg GrantParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, grant, arg.CustomerID, arg.ProductID, arg.OrderID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+func (q *Queries) Grant(ctx context.Context, arg GrantParams) error {
+	_, err := q.db.ExecContext(ctx, grant, arg.CustomerID, arg.ProductID, arg.OrderID)
+	return err
 }
 
 const list = `-- name: List :many
