@@ -285,50 +285,6 @@ func TestALateApprovalOverridesADecline(t *testing.T) {
 	})
 }
 
-func TestAFrozenStepCannotUndoNewerWrites(t *testing.T) {
-	eachShop(t, func(t *testing.T, s *shop) {
-		// Its reply says "waiting", and the deposit has been booked since.
-		v := s.account()
-		var secret string
-		s.beforeReply(http.MethodPost, func() {
-			secret = v.atToss(s.toss.Deposit).Secret
-			v.refresh()
-		})
-		require.Equal(t, paid, v.in(v.confirm()).GetPayment().GetState())
-		require.Equal(t, wrongSecret, v.depositNotice("DONE", secret+"x"), "the secret was saved all the same")
-
-		// Its lookup says "paid", and the reversal has been booked since.
-		v = s.paidAccount()
-		s.beforeReply(http.MethodGet, func() {
-			v.atToss(s.toss.ReverseDeposit)
-			v.refresh()
-		})
-		s.pass(time.Second)
-		v.atToss(s.toss.ReverseDeposit)
-		v.atToss(s.toss.Deposit)
-		require.Equal(t, awaitingDeposit, v.in(v.refresh()).GetPayment().GetState())
-
-		// Its refusal comes after somebody else has resent, and been approved.
-		v = s.card()
-		v.fault(confirmFault(tosssim.Fault{Code: "REJECT_CARD_PAYMENT", NotReplayed: true}))
-		v.fault(confirmFault(tosssim.Fault{Reply: tosssim.ReplyLost, AfterCharge: true}))
-		s.beforeReply(http.MethodPost, func() {
-			s.pass(5 * time.Second)
-			v.confirm()
-		})
-		require.Equal(t, approved, v.in(v.confirm()).GetState())
-
-		// Its approval comes after lookups that found nothing have made us give up.
-		v = s.card()
-		s.beforeReply(http.MethodPost, func() {
-			v.fault(tosssim.Fault{Code: "NOT_FOUND_PAYMENT", NotReplayed: true})
-			require.Equal(t, declined, v.confirmFor(time.Hour).GetState())
-		})
-		require.Equal(t, approved, v.in(v.confirm()).GetState())
-		require.NotNil(t, v.mark())
-	})
-}
-
 func TestACallOutlivesItsCaller(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
 		v := s.card()

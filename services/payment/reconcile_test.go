@@ -67,9 +67,10 @@ func TestReconciliationBooksWhatWebhooksMissed(t *testing.T) {
 		_, err := s.toss.Charge(tosssim.Checkout{OrderID: "another-system-1", Amount: 500})
 		require.NoError(t, err)
 
-		require.Equal(t, s.startRun(), s.startRun())
+		queued := s.startRun()
 		run := s.reconcile()
-		require.EqualValues(t, []int64{11, 4, 1, 0, 6},
+		require.Equal(t, queued, run.GetRunId())
+		require.Equal(t, []int64{11, 4, 1, 0, 6},
 			[]int64{run.GetTransactionCount(), run.GetCorrectedCount(), run.GetForeignCount(), run.GetUnexplainedCount(), run.GetSettlementCount()})
 		require.Equal(t, paymentv1.FindingKind_FINDING_KIND_FOREIGN, run.GetFindings()[4].GetKind())
 		require.Zero(t, level.books().Calls.Lookup+s.toss.Books("another-system-1").Calls.API())

@@ -112,7 +112,7 @@ func (r *Reconciler) compareRows(ctx context.Context, j *job) error {
 	run, began := j.run, r.Now()
 	for ; j.loaded > 0; j.loaded-- {
 		if r.Now().Sub(began) > batchTime || ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 		row := j.rest[0]
 		if finished, err := r.compareRow(ctx, j, row); !finished {

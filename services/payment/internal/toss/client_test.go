@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -97,16 +98,16 @@ func TestNothingPrivateLeavesTheAdapter(t *testing.T) {
 	require.Equal(t, "*** *** ***", refused.Message)
 	require.Contains(t, logs.String(), "INVALID_REFUND_ACCOUNT_INFO")
 
-	everything := done.Summary + refused.Summary + logs.String()
+	everything := []string{done.Summary, refused.Summary, logs.String()}
 	require.Len(t, spans.Ended(), 2)
 	for _, span := range spans.Ended() {
 		require.Equal(t, "toss.cancel", span.Name())
 		for _, attribute := range span.Attributes() {
-			everything += attribute.Value.AsString()
+			everything = append(everything, attribute.Value.AsString())
 		}
 	}
 	for _, private := range []string{"ps_sample", "000001", "X0001112223334", "홍길동", secretKey} {
-		require.NotContains(t, everything, private)
+		require.NotContains(t, strings.Join(everything, "\n"), private)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 func sample(t testing.TB, name string) []byte {
-	body, err := os.ReadFile(filepath.Join("testdata", name+".json")) //nolint:gosec // The names are the tests' own.
+	body, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 	assert.NoError(t, err)
 	var compact bytes.Buffer
 	assert.NoError(t, json.Compact(&compact, body))
