@@ -5,6 +5,7 @@ TOOLS_BIN ?= .cache/bin
 # What `make test` runs, and how: make test PACKAGES=./internal/... TESTFLAGS=-race
 PACKAGES ?= work
 TESTFLAGS ?=
+BENCH ?= .
 
 GENERATORS := $(TOOLS_BIN)/protodeps $(TOOLS_BIN)/sqlc $(TOOLS_BIN)/templ
 GENERATED := gen ':(glob)**/sqlgen/**' ':(glob)**/*_templ.go'
@@ -25,6 +26,10 @@ build: ## Build the four binaries into bin/
 .PHONY: test
 test: .cache/bin/gotestsum ## Run the tests; those that need PostgreSQL, Redis or Chromium are listed as skipped if it is missing
 	.cache/bin/gotestsum --format pkgname --format-hide-empty-pkg -- -count=1 $(TESTFLAGS) $(PACKAGES)
+
+.PHONY: bench
+bench: ## Measure the built binaries, for about 40 minutes (needs PostgreSQL and Redis); BENCH=Checkout picks some
+	go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h ./test/bench ./test/backoffice
 
 .PHONY: generate
 generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)

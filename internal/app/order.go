@@ -24,6 +24,7 @@ func orderConfig(s *config.Settings) order.Config {
 		JWT:              order.JWTConfig{Secret: string(s.JWTSecret), JWKSURL: s.JWKSURL, Issuer: s.JWTIssuer, Audience: s.JWTAudience},
 		Inbound:          s.Inbound(),
 		PerCaller:        s.PerCaller(),
+		OverloadWait:     s.OverloadWait,
 		ConfirmWait:      s.ConfirmWait,
 		ShippingFee:      s.ShippingFee,
 		FreeShippingFrom: s.FreeShippingFrom,

@@ -72,17 +72,18 @@ type Shop struct {
 
 // Limits are the token buckets: a refill per second and a capacity for each.
 type Limits struct {
-	TossRate              *float64 `name:"toss-rate" for:"payment" placeholder:"N" help:"Calls a second to Toss, by all replicas together. Default: 200, or 1.5 with test keys at Toss itself."`
-	TossBurst             *int     `name:"toss-burst" for:"payment" placeholder:"N" help:"Capacity of that bucket. Default: one second's worth, or 10 with test keys at Toss itself."`
-	PaymentReplicas       int      `name:"payment-replicas" for:"payment" default:"2" help:"While Redis is away, each replica takes TOSS_RATE divided by this."`
-	InboundRate           float64  `name:"inbound-rate" for:"order" default:"5000" help:"Public requests a second, for each process."`
-	InboundBurst          int      `name:"inbound-burst" for:"order" default:"5000" help:"Capacity of that bucket."`
-	CallerRate            float64  `name:"caller-rate" for:"order" default:"50" help:"Requests a second, for each buyer or address."`
-	CallerBurst           int      `name:"caller-burst" for:"order" default:"200" help:"Capacity of that bucket."`
-	WebhookRate           float64  `name:"webhook-rate" for:"webhook" default:"2000" help:"Webhooks a second, for each process."`
-	WebhookBurst          int      `name:"webhook-burst" for:"webhook" default:"4000" help:"Capacity of that bucket."`
-	WebhookUnvouchedRate  float64  `name:"webhook-unvouched-rate" for:"webhook" default:"20" help:"Lookups a second for webhooks that no stored secret vouches for."`
-	WebhookUnvouchedBurst int      `name:"webhook-unvouched-burst" for:"webhook" default:"200" help:"Capacity of that bucket."`
+	TossRate              *float64      `name:"toss-rate" for:"payment" placeholder:"N" help:"Calls a second to Toss, by all replicas together. Default: 200, or 1.5 with test keys at Toss itself."`
+	TossBurst             *int          `name:"toss-burst" for:"payment" placeholder:"N" help:"Capacity of that bucket. Default: one second's worth, or 10 with test keys at Toss itself."`
+	PaymentReplicas       int           `name:"payment-replicas" for:"payment" default:"2" help:"While Redis is away, each replica takes TOSS_RATE divided by this."`
+	InboundRate           float64       `name:"inbound-rate" for:"order" default:"5000" help:"Public requests a second, for each process."`
+	InboundBurst          int           `name:"inbound-burst" for:"order" default:"5000" help:"Capacity of that bucket."`
+	OverloadWait          time.Duration `name:"overload-wait" for:"order" default:"3s" help:"How long a new order may queue for the database before new orders get 429."`
+	CallerRate            float64       `name:"caller-rate" for:"order" default:"50" help:"Requests a second, for each buyer or address."`
+	CallerBurst           int           `name:"caller-burst" for:"order" default:"200" help:"Capacity of that bucket."`
+	WebhookRate           float64       `name:"webhook-rate" for:"webhook" default:"2000" help:"Webhooks a second, for each process."`
+	WebhookBurst          int           `name:"webhook-burst" for:"webhook" default:"4000" help:"Capacity of that bucket."`
+	WebhookUnvouchedRate  float64       `name:"webhook-unvouched-rate" for:"webhook" default:"20" help:"Lookups a second for webhooks that no stored secret vouches for."`
+	WebhookUnvouchedBurst int           `name:"webhook-unvouched-burst" for:"webhook" default:"200" help:"Capacity of that bucket."`
 }
 
 // Secrets are the credentials of callers and the keys of stored data.

@@ -52,6 +52,7 @@ type Config struct {
 	APIKey             string
 	JWT                JWTConfig
 	Inbound, PerCaller ratelimit.Rate
+	OverloadWait       time.Duration
 
 	ConfirmWait      time.Duration
 	ShippingFee      int64
@@ -116,7 +117,7 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 	})
 	s.api = api.New(api.Config{
 		PublicURL: config.PublicURL, AllowedOrigins: config.AllowedOrigins, Proxies: config.Proxies,
-		SDKURL: config.SDKURL, ClientKey: config.TossClientKey, CustomerKeySalt: salt,
+		SDKURL: config.SDKURL, ClientKey: config.TossClientKey, CustomerKeySalt: salt, OverloadWait: config.OverloadWait,
 	}, api.Deps{
 		DB: deps.DB, Checkout: s.checkout, Gate: gate, Tokens: tokens, Payments: payments, Reconciliations: reconciliations,
 		Staff: s.staff, Feed: s.feed, Courier: s.courier, Reports: report.New(deps.DB, reconciliations, deps.Now),

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/hanbeon-pay/hanbeon/devkit/tosssim"
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/test/harness"
 )
@@ -66,23 +67,28 @@ func (w *wire) post(path, body string) ([]byte, error) {
 	return w.body.Bytes(), err
 }
 
+// checkOut creates an order of one line over REST, pays for it and confirms it.
+func (r *rig) checkOut(w *wire, product string, method tosssim.Method) (paymentKey, status string, confirm time.Duration, err error) {
+	order, err := w.post("/v1/orders", `{"customerId":"`+anyCustomer()+`","lines":[{"productId":"`+product+`","quantity":1}]}`)
+	if err != nil {
+		return "", "", 0, err
+	}
+	payment, err := r.toss.Authenticate(tosssim.Checkout{OrderID: gjson.GetBytes(order, "orderId").String(), Amount: price, Method: method})
+	if err != nil {
+		return "", "", 0, err
+	}
+	began := time.Now()
+	order, err = w.post("/v1/orders/"+payment.OrderID+":confirm", `{"paymentKey":"`+payment.PaymentKey+`","amount":`+strconv.Itoa(price)+`}`)
+	return payment.PaymentKey, gjson.GetBytes(order, "status").String(), time.Since(began), err
+}
+
 func (r *rig) restBuyers(b *testing.B, count int) (crowd []buyer) {
 	b.Helper()
-	for i := range count {
-		w := dial(b, r.Orders[i%len(r.Orders)].HTTPAddr)
+	for range count {
+		w := dial(b, r.Orders[0].HTTPAddr)
 		crowd = append(crowd, func(product string) (time.Duration, error) {
-			order, err := w.post("/v1/orders", `{"customerId":"`+anyCustomer()+`","lines":[{"productId":"`+product+`","quantity":1}]}`)
-			if err != nil {
-				return 0, err
-			}
-			orderID := gjson.GetBytes(order, "orderId").String()
-			paymentKey, err := r.authenticate(orderID, price)
-			if err != nil {
-				return 0, err
-			}
-			began := time.Now()
-			order, err = w.post("/v1/orders/"+orderID+":confirm", `{"paymentKey":"`+paymentKey+`","amount":`+strconv.Itoa(price)+`}`)
-			return time.Since(began), paid(gjson.GetBytes(order, "status").String(), err)
+			_, status, confirm, err := r.checkOut(w, product, "")
+			return confirm, paid(status, err)
 		})
 	}
 	return crowd

@@ -23,7 +23,7 @@ func (r *rig) mebibytes(b *testing.B, figure string) (sum float64) {
 	for _, process := range r.Processes() {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.PID()))
 		require.NoError(b, err)
-		kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(figure+`:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+		kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(figure + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 		require.NoError(b, err)
 		sum += kibibytes / 1024
 	}

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"net/http/httptest"
-	"os"
 	"runtime/debug"
 	"strconv"
 	"testing"
@@ -52,8 +51,9 @@ func newRig(b *testing.B, options harness.Options) *rig {
 
 	options.Layout = cmp.Or(options.Layout, harness.Serve)
 	options.Postgres = append(options.Postgres, testenv.Durable)
-	options.Settings = harness.Settings{"TOSS_URL": server.URL, "PROFILING": "true", "GOGC": os.Getenv("GOGC")}.With(options.Settings)
+	options.Settings = harness.Settings{"TOSS_URL": server.URL, "PROFILING": "true", "OVERLOAD_WAIT": "", "REDIS_PATIENCE": ""}.With(options.Settings)
 	r := &rig{harness.Start(b, options), toss}
+	r.Toss = tosssim.NewClient(server.URL, nil)
 	for i := range products {
 		r.REST.OK(b, "PUT", "/v1/products/"+productID(i), harness.JSON{"name": fmt.Sprint("상품 ", i), "price": price, "stock": 1_000_000_000})
 	}

@@ -66,7 +66,8 @@ type Options struct {
 func testDefaults() Settings {
 	return Settings{
 		"DRAIN_DELAY":    "0s",
-		"REDIS_PATIENCE": "1s", // A stall of a loaded machine is not an outage.
+		"REDIS_PATIENCE": "1s",  // A stall of a loaded machine is not an outage.
+		"OVERLOAD_WAIT":  "60s", // Nor is it an overload.
 		// Every buyer in a test has the same address, and the simulator can take more than Toss.
 		"CALLER_RATE": "100000", "CALLER_BURST": "100000", "TOSS_RATE": "100000",
 		"ALLOW_PRIVATE_ENDPOINTS": "true",

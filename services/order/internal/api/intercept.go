@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
+	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
@@ -77,13 +78,22 @@ func (s *Server) authorize(ctx context.Context, name string) (context.Context, e
 		if !overHTTP {
 			address = s.config.Proxies.FromPeer(ctx)
 		}
-		caller, err := s.deps.Gate.Admit(ctx, incoming(ctx, authorizationKey), address)
+		caller, err := s.admit(ctx, name == orderv1.OrderService_CreateOrder_FullMethodName, incoming(ctx, authorizationKey), address)
 		if err != nil {
 			return ctx, err
 		}
 		ctx = auth.With(ctx, caller)
 	}
 	return ctx, auth.Authorize(auth.From(ctx), s.methods[name].access)
+}
+
+func (s *Server) admit(ctx context.Context, newOrder bool, authorization string, address netip.Addr) (auth.Caller, error) {
+	if newOrder {
+		if err := s.turnstile.check(); err != nil {
+			return auth.Caller{}, err
+		}
+	}
+	return s.deps.Gate.Admit(ctx, authorization, address)
 }
 
 // confine keeps buyers and token holders to their own orders and their own customerId, whatever the method.

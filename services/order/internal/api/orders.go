@@ -22,6 +22,10 @@ func (s *Server) CreateOrder(ctx context.Context, r *orderv1.CreateOrderRequest)
 	if err != nil {
 		return nil, err
 	}
+	if err := s.turnstile.enter(ctx); err != nil {
+		return nil, err
+	}
+	defer s.turnstile.leave()
 	order, err := s.deps.Checkout.Create(ctx, draft)
 	m, err := s.answer(ctx, order, err)
 	if err == nil {

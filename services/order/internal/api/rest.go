@@ -50,7 +50,7 @@ func (s *Server) REST(ctx context.Context, conn grpc.ClientConnInterface) (http.
 		orderv1.RegisterReportServiceHandlerClient(ctx, gateway, orderv1.NewReportServiceClient(conn)),
 		routeExportFiles(gateway, orderv1.NewReportServiceClient(conn)),
 	)
-	return s.allowOrigins(s.admit(gateway)), err
+	return s.allowOrigins(s.admitHTTP(gateway)), err
 }
 
 // Pages wraps handlers that call the gRPC methods on behalf of a browser, so that its address is known to them.
@@ -60,12 +60,13 @@ func (s *Server) Pages(next http.Handler) http.Handler {
 	})
 }
 
-// admit takes a request's tokens before its body is read.
-func (s *Server) admit(next http.Handler) http.Handler {
+// admitHTTP takes a request's tokens before its body is read.
+func (s *Server) admitHTTP(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		caller, err := s.deps.Gate.Admit(r.Context(), r.Header.Get("Authorization"), s.config.Proxies.FromRequest(r))
+		newOrder := r.Method == http.MethodPost && r.URL.Path == "/v1/orders"
+		caller, err := s.admit(r.Context(), newOrder, r.Header.Get("Authorization"), s.config.Proxies.FromRequest(r))
 		if err == nil {
 			err = checkRequest(w, r)
 		}

@@ -29,6 +29,8 @@ type Config struct {
 	ClientKey      string
 	// CustomerKeySalt makes Toss's customerKey unguessable. It outlives key rotations, as buyers' saved cards must.
 	CustomerKeySalt []byte
+	// OverloadWait is how long a new order may queue before new orders are shed.
+	OverloadWait time.Duration
 }
 
 // Deps is what the handlers call.
@@ -57,14 +59,15 @@ type Server struct {
 	orderv1.UnimplementedStaffServiceServer
 	orderv1.UnimplementedReportServiceServer
 
-	config  Config
-	deps    Deps
-	methods map[string]method
+	config    Config
+	deps      Deps
+	methods   map[string]method
+	turnstile *turnstile
 }
 
 // New returns a Server.
 func New(config Config, deps Deps) *Server {
-	return &Server{config: config, deps: deps, methods: describeMethods()}
+	return &Server{config: config, deps: deps, methods: describeMethods(), turnstile: newTurnstile(config.OverloadWait)}
 }
 
 // Register adds the services to a gRPC server, which must also be given the interceptors.
