@@ -19,7 +19,7 @@ import (
 
 // Config holds the shop's rules.
 type Config struct {
-	// AnswerWithin is how long a request waits for the lock and for Toss before it answers with the order as it is.
+	// AnswerWithin is how long a request waits for Toss before it answers with the order as it is.
 	AnswerWithin time.Duration
 	Shipping     pricing.ShippingRule
 	// EarnDelay is how long after payment earned points become spendable.

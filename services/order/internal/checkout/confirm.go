@@ -14,7 +14,9 @@ import (
 // Confirm takes the order's goods and then charges the payment. Repeating it answers with how the
 // first one went, and sends nothing: retrying is the due loop's job alone.
 func (s *Service) Confirm(ctx context.Context, orderID string, c lifecycle.Confirmation) (*lifecycle.Order, error) {
-	order, err := s.attend(ctx, orderID, func(ctx context.Context, t *turn) error {
+	buyerWaits, stop := context.WithTimeout(ctx, s.config.AnswerWithin) // for the lock and Toss together
+	defer stop()
+	order, err := s.attend(buyerWaits, orderID, func(ctx context.Context, t *turn) error {
 		started, err := t.intend(ctx, func(o *lifecycle.Order, now time.Time) (*lifecycle.Change, error) {
 			return lifecycle.Confirm(o, c, now)
 		}, func(tx database.Querier, _ *lifecycle.Change) error {

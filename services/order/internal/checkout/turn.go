@@ -39,15 +39,15 @@ type turn struct {
 // closes the tab must not cut off a call to Toss. If it is still going when the time is up, the answer
 // is the order as last committed.
 func (s *Service) attend(ctx context.Context, orderID string, work func(context.Context, *turn) error) (*lifecycle.Order, error) {
-	waiting, stopWaiting := context.WithTimeout(ctx, s.config.AnswerWithin)
-	defer stopWaiting()
-	release, err := s.deps.Locks.Lock(waiting, orderID)
+	release, err := s.deps.Locks.Lock(ctx, orderID)
 	if errors.Is(err, orderlock.ErrBusy) {
 		return nil, errBusy()
 	} else if err != nil {
 		return nil, err
 	}
 
+	waiting, stopWaiting := context.WithTimeout(ctx, s.config.AnswerWithin)
+	defer stopWaiting()
 	t, done := &turn{Service: s}, make(chan error, 1)
 	t.attended.Store(true)
 	s.turns.Go(func() { done <- t.run(ctx, orderID, release, work) })
