@@ -32,14 +32,14 @@ type auditCommand struct {
 	Grace time.Duration `default:"15s" env:"-" help:"How long a difference has to last before it is a violation."`
 }
 
-// unfinishedAudit has an exit code of its own, so that a script can tell "unknown" from "wrong".
-type unfinishedAudit struct{ cause error }
+// unfinishedAuditError has an exit code of its own, so that a script can tell "unknown" from "wrong".
+type unfinishedAuditError struct{ cause error }
 
-func (u unfinishedAudit) Error() string {
+func (u unfinishedAuditError) Error() string {
 	return "the audit did not finish: " + status.Convert(u.cause).Message()
 }
 
-func (unfinishedAudit) ExitCode() int { return 2 }
+func (unfinishedAuditError) ExitCode() int { return 2 }
 
 // Run prints violations and the verdict on standard output, and progress on standard error.
 func (c *auditCommand) Run(ctx context.Context) error {
@@ -47,7 +47,7 @@ func (c *auditCommand) Run(ctx context.Context) error {
 	violations, err := c.audit(ctx)
 	switch {
 	case err != nil:
-		return unfinishedAudit{err}
+		return unfinishedAuditError{err}
 	case violations == 1:
 		return errors.New("1 violation")
 	case violations > 1:

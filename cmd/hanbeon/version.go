@@ -10,6 +10,6 @@ import (
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
-	fmt.Printf("%s %s %s %s/%s\n", name, app.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	return nil
+	_, err := fmt.Printf("%s %s %s %s/%s\n", name, app.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }
