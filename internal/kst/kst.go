@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Zone is Korean Standard Time. It has no daylight saving, so it needs no zone database.
@@ -16,11 +19,14 @@ const Day = 24 * time.Hour
 // Date returns the Korean date of t, such as 2027-03-01.
 func Date(t time.Time) string { return t.In(Zone).Format(time.DateOnly) }
 
-var dateSeparators = strings.NewReplacer(" ", "", ".", "-", "/", "-")
+func isDateSeparator(r rune) bool {
+	return unicode.IsSpace(r) || unicode.Is(unicode.Pd, r) || strings.ContainsRune("./년월일", r)
+}
 
-// ParseDate returns the start of a Korean date written as 2027-03-01, 2027. 3. 1., 2027/3/1 or 20270301.
+// ParseDate returns the start of a Korean date written as 2027-03-01, 2027. 3. 1., 2027/3/1,
+// 2027년 3월 1일 or 20270301.
 func ParseDate(s string) (time.Time, error) {
-	clean := strings.TrimSuffix(dateSeparators.Replace(s), "-")
+	clean := strings.Join(strings.FieldsFunc(norm.NFKC.String(s), isDateSeparator), "-")
 	layout := "2006-1-2"
 	if !strings.Contains(clean, "-") {
 		layout = "20060102"
