@@ -317,6 +317,10 @@ linters:
       # Tests run programs, read files and hold keys of their own making.
       - path: (_test\.go$|^test/|^internal/testenv/)
         linters: [gosec]
+      # Scenarios read as prose only without a package name before every word.
+      - path: ^test/.*_test\.go$
+        text: dot.imports
+        linters: [revive, staticcheck]
       # A table of subtests is long without being hard to follow.
       - path: _test\.go$
         linters: [gocognit, unparam]
