@@ -88,7 +88,7 @@ func (s *Server) UpdateStaffMember(ctx context.Context, r *orderv1.UpdateStaffMe
 }
 
 // CreateApiKey implements StaffService.
-func (s *Server) CreateApiKey(ctx context.Context, r *orderv1.CreateApiKeyRequest) (key *orderv1.ApiKey, err error) { //nolint:revive,staticcheck // The generated interface spells it so.
+func (s *Server) CreateApiKey(ctx context.Context, r *orderv1.CreateApiKeyRequest) (key *orderv1.ApiKey, err error) { //nolint:revive // The generated interface spells it so.
 	if id, replayed := idempotency.Replayed(ctx); replayed {
 		return s.deps.Staff.Key(ctx, id)
 	}
@@ -102,13 +102,13 @@ func (s *Server) CreateApiKey(ctx context.Context, r *orderv1.CreateApiKeyReques
 }
 
 // ListApiKeys implements StaffService.
-func (s *Server) ListApiKeys(ctx context.Context, _ *orderv1.ListApiKeysRequest) (*orderv1.ListApiKeysResponse, error) { //nolint:revive,staticcheck // As above.
+func (s *Server) ListApiKeys(ctx context.Context, _ *orderv1.ListApiKeysRequest) (*orderv1.ListApiKeysResponse, error) { //nolint:revive // As above.
 	keys, err := s.deps.Staff.Keys(ctx)
 	return &orderv1.ListApiKeysResponse{ApiKeys: keys}, err
 }
 
 // RevokeApiKey implements StaffService. A repeat must not reach a newer key that has taken the name.
-func (s *Server) RevokeApiKey(ctx context.Context, r *orderv1.RevokeApiKeyRequest) (*orderv1.ApiKey, error) { //nolint:revive,staticcheck // As above.
+func (s *Server) RevokeApiKey(ctx context.Context, r *orderv1.RevokeApiKeyRequest) (*orderv1.ApiKey, error) { //nolint:revive // As above.
 	if id, replayed := idempotency.Replayed(ctx); replayed {
 		return s.deps.Staff.Key(ctx, id)
 	}

@@ -11,11 +11,11 @@ import (
 )
 
 func TestIsPublic(t *testing.T) {
-	for _, addr := range strings.Fields(`0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.1 169.254.1.1 172.16.0.1 192.0.0.8 192.168.0.1
+	for addr := range strings.FieldsSeq(`0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.1 169.254.1.1 172.16.0.1 192.0.0.8 192.168.0.1
 		198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 ::10.0.0.1 ::ffff:10.0.0.1 64:ff9b::a00:1 2001::1 2002:a00:1::1 fd00::1 fe80::1%eth0 fec0::1 ff02::1`) {
 		assert.False(t, isPublic(netip.MustParseAddr(addr)), addr)
 	}
-	for _, addr := range strings.Fields(`203.0.113.7 ::ffff:203.0.113.7 100.128.0.1 172.32.0.1 2001:db8::1`) {
+	for addr := range strings.FieldsSeq(`203.0.113.7 ::ffff:203.0.113.7 100.128.0.1 172.32.0.1 2001:db8::1`) {
 		assert.True(t, isPublic(netip.MustParseAddr(addr)), addr)
 	}
 }

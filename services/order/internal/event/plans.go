@@ -20,7 +20,7 @@ const planByKeys = `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan 
 type replanned struct{ *database.DB }
 
 func (r replanned) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return r.DB.QueryContext(ctx, query, r.unprepared(args)...) //nolint:sqlclosecheck // The caller closes them.
+	return r.DB.QueryContext(ctx, query, r.unprepared(args)...)
 }
 
 func (r replanned) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
