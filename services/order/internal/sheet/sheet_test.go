@@ -120,6 +120,22 @@ func TestXLSXGoesOnToAnotherSheet(t *testing.T) {
 	assert.Equal(t, []string{"주문명", "a", "b", "주문명", "c", "d", "주문명", "e", "f"}, names)
 }
 
+func TestOnlyTwoWorkbooksAreOpenAtOnce(t *testing.T) {
+	// Each export starts the next while it waits for its first row.
+	var opened int
+	var export func() error
+	export = func() error {
+		return writeXLSX(io.Discard, korean, func(yield func(*orderv1.ExportRow, error) bool) {
+			if opened++; opened < 5 {
+				yield(nil, export())
+			}
+		}, rowsPerSheet)
+	}
+	assert.Equal(t, problem.RateLimited, problem.CodeOf(export()))
+	assert.Equal(t, 2, opened)
+	assert.Empty(t, workbookSlots)
+}
+
 func TestAFailedExportNeverLooksComplete(t *testing.T) {
 	for format, want := range map[Format]int{CSV: http.StatusOK, XLSX: http.StatusServiceUnavailable} {
 		t.Run(string(format), func(t *testing.T) {

@@ -9,10 +9,16 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/hanbeon-pay/hanbeon/internal/problem"
 )
 
 // Excel's limit, less the headings.
 const rowsPerSheet = excelize.TotalRows - 1
+
+// workbookSlots bounds the workbooks that the process has open, since each buffers tens of megabytes
+// beside the checkouts.
+var workbookSlots = make(chan struct{}, 2)
 
 var sheetName = label{"거래 내역", "Transactions"}
 
@@ -29,6 +35,14 @@ type workbook struct {
 }
 
 func writeXLSX(w io.Writer, lang language, lines rows, perSheet int) (err error) {
+	select {
+	case workbookSlots <- struct{}{}:
+		defer func() { <-workbookSlots }()
+	default:
+		busy := problem.Throttled(10 * time.Second)
+		busy.Message = "other xlsx exports are running; wait for one to finish, or export CSV"
+		return busy
+	}
 	book := &workbook{file: excelize.NewFile(), lang: lang}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
 	if err := book.addStyles(); err != nil {
