@@ -45,8 +45,8 @@ func (s shop) catalog(t *testing.T) {
 	b.inspect("console-products")
 
 	b.open(s.URL + "/console/coupons")
-	b.submitDialog("/coupons", map[string]string{"code": "spring 10", "percentOff": "10%", "productIds": "mug, hanok", "expireTime": "2099-03-01T09:00"})
-	b.submitDialog("/SPRING10", map[string]string{"maxUses": "100"})
+	b.submitDialog("/coupons", map[string]string{"code": "spring-10", "percentOff": "10%", "productIds": "mug, hanok", "expireTime": "2099-03-01T09:00"})
+	b.submitDialog("/SPRING-10", map[string]string{"maxUses": "100"})
 	coupon := s.REST.OK(t, http.MethodGet, "/v1/coupons/SPRING10", nil)
 	assert.JSONEq(t, `[10,"100",2,"2099-03-01T00:00:00Z"]`, coupon.Text("[percentOff,maxUses,productIds.#,expireTime]"))
 	b.inspect("console-coupons")

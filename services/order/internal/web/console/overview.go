@@ -61,7 +61,7 @@ func change(ctx context.Context, now, before int64) string {
 	if before <= 0 {
 		return ""
 	}
-	return fmt.Sprintf(t(ctx, " · 이전 기간 대비 %+.0f%%", " · %+.0f%% on the period before"), float64(now-before)/float64(before)*100)
+	return fmt.Sprintf(t(ctx, " · 직전 기간 대비 %+.0f%%", " · %+.0f%% vs. prior"), float64(now-before)/float64(before)*100)
 }
 
 func health(status *orderv1.PaymentStatus) label {

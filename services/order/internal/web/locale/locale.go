@@ -19,7 +19,8 @@ const (
 	English Lang = "en"
 )
 
-var matcher = language.NewMatcher([]language.Tag{language.Korean, language.English})
+// English comes first, so that it is what a reader of some third language gets.
+var matcher = language.NewMatcher([]language.Tag{language.English, language.Korean})
 
 // Parse returns the language that s names.
 func Parse(s string) (Lang, bool) {
@@ -32,7 +33,8 @@ func Negotiate(r *http.Request, chosen string) Lang {
 	if lang, ok := Parse(chosen); ok {
 		return lang
 	}
-	if _, index := language.MatchStrings(matcher, r.Header.Get("Accept-Language")); index == 1 {
+	preferred, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language"))
+	if _, index, _ := matcher.Match(preferred...); index == 0 && len(preferred) > 0 {
 		return English
 	}
 	return Korean
