@@ -223,3 +223,17 @@ func (suite) BothServicesLogTheRequestAndTheOrder(t *testing.T, s *Shop) {
 		}
 	}
 }
+
+func TestAPaymentThatCouldNotBeSentInTimeIsRefusedUncharged(t *testing.T) {
+	t.Parallel()
+	// One call every 17 minutes: the next turn comes after Toss has forgotten the payment.
+	s := On(t, harness.Start(t, harness.Options{Settings: harness.Settings{"TOSS_RATE": "0.001", "TOSS_BURST": "1", "RECONCILE_EVERY": "0s", "CONFIRM_WAIT": "60s"}}))
+	mug := s.Product(JSON{"stock": 2})
+	s.Create(Of(Item(mug, 1))).Pay()
+
+	o := s.Create(Of(Item(mug, 1)))
+	Expect(t, "503 PAYMENTS_UNAVAILABLE", o.Attempt(Card))
+	Expect(t, "PENDING", o.Read())
+	require.Zero(t, o.Books().Calls.API())
+	require.Equal(t, 1, s.Stock(mug))
+}

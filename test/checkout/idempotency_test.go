@@ -125,7 +125,9 @@ func (suite) ARefundNeedsAKeyAndAPreviewLeavesItFree(t *testing.T, s *Shop) {
 	ExpectFields(t, refund.Send(t), JSON{"amount": 1000, "refundId": ""})
 	require.Zero(t, o.Books().Calls.Cancel)
 	refund.Body = JSON{"amount": 1000}
-	Expect(t, "SUCCEEDED", refund.Send(t))
+	made := Expect(t, "SUCCEEDED", refund.Send(t))
+	ExpectFields(t, made, JSON{"amount": 1000, "origin": "REFUND_ORIGIN_MERCHANT", "requestedBy": "api-key"})
+	require.NotZero(t, made.Get("expectedTime").Time())
 	refund.Body = JSON{"amount": 2000}
 	Expect(t, "400 IDEMPOTENCY_KEY_REUSED", refund.Send(t))
 	Expect(t, "400 REFUND_EXCEEDS_BALANCE", o.Refund(JSON{"amount": 14001}))

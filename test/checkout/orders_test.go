@@ -189,6 +189,7 @@ func (suite) TheFeedHasEachChangeOnce(t *testing.T, s *Shop) {
 
 func (suite) StatusSaysThatPaymentsFlow(t *testing.T, s *Shop) {
 	ExpectFields(t, s.Get("/v1/status"), JSON{"flowing": true, "breaker": "closed"})
+	require.True(t, s.Get("/v1/status").Get("backlog").Exists())
 }
 
 func TestDevKeepsItsDataAcrossARestart(t *testing.T) {

@@ -30,7 +30,7 @@ type Shop struct {
 	t *testing.T
 }
 
-// Run runs every method of suite, each a func(*testing.T, *Shop), on every layout.
+// Run runs every method of suite, each a func(*testing.T, *Shop), on every layout, and then audits the books.
 func Run(t *testing.T, settings harness.Settings, suite any) {
 	t.Helper()
 	// On a loaded machine a confirm may take longer than a buyer would be kept waiting.
@@ -51,6 +51,8 @@ func Run(t *testing.T, settings harness.Settings, suite any) {
 		totals, err := d.Toss.Totals(t.Context())
 		require.NoError(t, err)
 		require.Zero(t, totals.DoubleCharges)
+		report, code := d.Command(t, "audit")
+		require.Zero(t, code, report)
 	})
 }
 

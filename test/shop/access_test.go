@@ -43,6 +43,7 @@ var mayCall = map[string]string{
 	"GetPoints": "ASVB", "AdjustPoints": "AS", "ListPointEntries": "ASVB", "ListPurchases": "ASVB", "GetCart": "ASVB", "PutCart": "ASB",
 
 	"ListFailures": "ASV", "ListCases": "ASV", "ResolveCase": "AS", "StartReconciliation": "AS", "GetReconciliation": "ASV", "ListReconciliations": "ASV",
+	"Audit": "A",
 
 	"ListEvents": "ASV", "StreamEvents": "ASV", "GetTimeline": "ASV", "CreateEndpoint": "A", "ListEndpoints": "ASV", "DeleteEndpoint": "A",
 	"ListDeliveries": "ASV", "ReplayDelivery": "AS", "GetOverview": "ASV", "ListExportRows": "ASV",
@@ -105,8 +106,10 @@ func (suite) EveryCallerMeetsEveryRPC(t *testing.T, s *Shop) {
 		{name: "unknown key", credential: Name("unknown")},
 		{name: "internal token", credential: harness.InternalToken},
 	}
-	// Enough to reach a buyer's own things. A write that would change the shop stays incomplete.
-	fields := JSON{"order_id": o.ID, "customer_id": customer, "product_id": rooms(s, 1, nil), "code": s.Coupon(JSON{"amountOff": 1}), "date": "2020-01-02"}
+	// Enough to reach a buyer's own things. A call that would disturb other scenarios stays invalid.
+	fields := JSON{
+		"order_id": o.ID, "customer_id": customer, "product_id": rooms(s, 1, nil), "code": s.Coupon(JSON{"amountOff": 1}), "date": "never", "since": "never",
+	}
 
 	conn := s.Orders[0].GRPC(t)
 	for _, method := range PublicMethods() {

@@ -36,6 +36,9 @@ func (suite) APartialRefundMovesPointsInProportion(t *testing.T, s *Shop) {
 	o.RefundUnits(0, 1, JSON{"restock": false})
 	require.Equal(t, "1000+1900", s.Points(customer))
 	require.Equal(t, 1, s.Stock(mug))
+
+	Expect(t, "SUCCEEDED", o.Refund(JSON{"amount": 9500}))
+	require.Equal(t, "1000+950", s.Points(customer), "10% of the 9,500 won that the shop keeps")
 }
 
 func (suite) AnAmountReturnsCashAloneUntilItEmptiesTheBalance(t *testing.T, s *Shop) {
