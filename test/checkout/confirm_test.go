@@ -219,7 +219,7 @@ func (suite) BothServicesLogTheRequestAndTheOrder(t *testing.T, s *Shop) {
 	}
 	for _, process := range s.Processes() {
 		for _, secret := range []string{o.Token, harness.InternalToken, tosssim.WidgetSecretKey} {
-			require.False(t, strings.Contains(process.Logs(), secret), "%s logged a secret", process.Name)
+			require.Zero(t, strings.Count(process.Logs(), secret), "%s logged a secret", process.Name)
 		}
 	}
 }

@@ -33,13 +33,17 @@ func keyed(s *Shop, path string, body any) Call {
 }
 
 func (suite) TwinCreatesAreOneOrder(t *testing.T, s *Shop) {
-	mug, customer := s.Product(JSON{"stock": 1}), s.Customer(0)
-	create := keyed(s, "/v1/orders", With(Of(Item(mug, 1)), JSON{"customerId": customer}))
-	o := s.Adopt(raceTwins(t, create, "PENDING", "orderId"))
-	ExpectFields(t, s.Get("/v1/orders?customerId="+customer), JSON{"orders.#": 1})
+	const rounds = 10 // A create is so quick that the twins of one round may well miss each other.
+	customer := s.Customer(0)
+	for range rounds {
+		raceTwins(t, keyed(s, "/v1/orders", With(harness.OneLine(15000), JSON{"customerId": customer})), "PENDING", "orderId")
+	}
+	ExpectFields(t, s.Get("/v1/orders?customerId="+customer), JSON{"orders.#": rounds})
+}
 
-	// The order comes back in its current state, although a new one would be out of stock.
-	o.Pay()
+func (suite) AKeyGivesItsOrderInItsCurrentState(t *testing.T, s *Shop) {
+	create := keyed(s, "/v1/orders", Of(Item(s.Product(JSON{"stock": 1}), 1)))
+	o := s.Adopt(create.Send(t)).Pay() // a new order would now be out of stock
 	again := Expect(t, "PAID", create.Send(t))
 	Expect(t, "PAID", s.REST.As(again.Text("orderToken")).Call(t, http.MethodGet, o.Path, nil))
 	require.Equal(t, paidOnce, o.Events())

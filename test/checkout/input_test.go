@@ -29,7 +29,7 @@ func (suite) BadInputNamesItsCauseAndStoresNothing(t *testing.T, s *Shop) {
 		"two documents":       {order(line, "") + order(line, ""), "JSON"},
 		"an array":            {"[]", "JSON"},
 		"empty":               {"", "lines"},
-		"unknown field":       {order(line, `, "ammount": 1`), "ammount"},
+		"unknown field":       {order(line, `, "totalAmount": 1`), "totalAmount"},
 		"unknown in a line":   {order(`{"name": "머그컵", "price": 1}`, ""), "price"},
 		"a field twice":       {order(line, `, "points": 0, "points": 1`), "points"},
 		"unknown enum":        {order(line, `, "confirmBy": "SOMEONE"`), "confirmBy"},

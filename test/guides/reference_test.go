@@ -36,7 +36,7 @@ func TestTheReferenceHasEveryCallAndItsCallers(t *testing.T) {
 			call = verb + " " + path
 		}
 		row := fmt.Sprintf("| `%s` | %s |", call, who)
-		assert.True(t, strings.Contains(page, row), "docs/api.md lacks the row %s", row)
+		assert.Equal(t, 1, strings.Count(page, row), "docs/api.md needs the row %s", row)
 	}
 }
 

@@ -129,7 +129,7 @@ func (suite) EveryCallerMeetsEveryRPC(t *testing.T, s *Shop) {
 					continue
 				}
 				letIn := []problem.Code{"", problem.InvalidArgument, problem.AmountMismatch, problem.NotPaid}
-				if strings.Contains("ASV", c.letter) { // ids such as a case's are made up
+				if strings.ContainsAny(c.letter, "ASV") { // ids such as a case's are made up
 					letIn = append(letIn, problem.NotFound)
 				}
 				assert.Contains(t, letIn, code, where)

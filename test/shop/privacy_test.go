@@ -90,14 +90,14 @@ func (suite) BuyerDetailsAreEncryptedAndCanBeErased(t *testing.T, s *Shop) {
 	}
 	for place, text := range places {
 		for _, detail := range []string{name, email, phone, account} {
-			assert.False(t, strings.Contains(text, detail), "%s has %s", place, detail)
+			assert.Zero(t, strings.Count(text, detail), "%s has %s", place, detail)
 		}
 	}
 
 	Expect(t, "PARTIALLY_REFUNDED", o.Do("eraseBuyer", nil))
 	erased := o.Read()
 	require.False(t, erased.Get("buyer").Exists())
-	require.False(t, strings.Contains(stored(t, s), sealed), "the sealed details are still stored")
+	require.Zero(t, strings.Count(stored(t, s), sealed), "the sealed details are still stored")
 	ExpectFields(t, erased, JSON{"amount": 21000, "refundedAmount": 10000, "payment.paymentKey": o.PaymentKey, "refunds.#": 1})
 }
 
