@@ -26,7 +26,7 @@ import (
 const (
 	// The live heap is a few MiB and a checkout's garbage dies young, so Go's
 	// default of 100 collects far more often than the memory it saves is worth.
-	gcPercent = 300
+	gcPercent = 200
 
 	flushTimeout = 5 * time.Second
 )

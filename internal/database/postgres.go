@@ -50,6 +50,10 @@ func OpenPostgres(ctx context.Context, url, schema string) (*DB, error) {
 	for name, value := range map[string]string{
 		"application_name":                    "hanbeon-" + schema,
 		"idle_in_transaction_session_timeout": idleTransactionTimeout,
+		// PostgreSQL keeps a plan made while a table was small, so a new shop's first rush would read whole
+		// tables until the next ANALYZE. Every statement here has an index, and none repays compiling.
+		"enable_seqscan": "off",
+		"jit":            "off",
 	} {
 		if _, set := conn.RuntimeParams[name]; !set {
 			conn.RuntimeParams[name] = value

@@ -51,6 +51,7 @@ func Open(url string) (*Client, error) {
 	// Each of these adds round trips to a new connection.
 	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	options.Protocol = 2 // With 3, every call also polls its socket for pushed messages.
 	return Wrap(redis.NewClient(options)), nil
 }
 

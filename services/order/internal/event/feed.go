@@ -44,7 +44,7 @@ type feedEnd struct {
 
 // NewFeed returns the feed in db.
 func NewFeed(db *database.DB, followers ...Follower) *Feed {
-	f := &Feed{db: db, queries: sqlgen.New(replanned{db}), followers: followers, sequencing: make(chan struct{}, 1)}
+	f := &Feed{db: db, queries: sqlgen.New(db), followers: followers, sequencing: make(chan struct{}, 1)}
 	f.end.Store(&feedEnd{moved: make(chan struct{})})
 	return f
 }

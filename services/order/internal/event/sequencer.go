@@ -18,6 +18,9 @@ const (
 	idlePause = 250 * time.Millisecond
 	// One warning in this time is enough while the database is away.
 	faultPause = 2 * time.Second
+
+	// A batch joins a few rows by key, however small the table was when its plan was made.
+	planByKeys = "SET LOCAL enable_bitmapscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
 )
 
 // Batch is the positions above After, up to and including Through.
