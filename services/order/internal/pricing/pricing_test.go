@@ -154,3 +154,14 @@ func TestEarningsFollowTheCashKept(t *testing.T) {
 	refundAmount(t, balance, 10_000)
 	require.Equal(t, int64(33), balance.Earned())
 }
+
+func TestRefundedCashEarnsNoPoints(t *testing.T) {
+	t.Parallel()
+	earning := goods("a", 10_000, 1)
+	earning.EarnRateBps = 1000
+	balance := balanceOf(t, pricing.Terms{}, earning, goods("b", 90_000, 1))
+	refundUnit(t, balance, 1, 0)
+	require.Equal(t, int64(1000), balance.Earned())
+	refundAmount(t, balance, 9_900)
+	require.Equal(t, int64(10), balance.Earned())
+}

@@ -151,17 +151,19 @@ func (b *Balance) Settle(p Portion) Portion {
 
 // Earned is the points that the kept units earn, less the order's average on what was refunded by amount.
 func (b *Balance) Earned() int64 {
-	var whole, kept int64 // in basis points
+	var whole, kept, topRate int64 // in basis points
 	for i := range b.lines {
 		line := &b.lines[i]
 		whole += line.Cash * line.EarnRateBps
+		topRate = max(topRate, line.EarnRateBps)
 		kept += (line.Cash - line.cashOf(b.returned[i])) * line.EarnRateBps
 	}
 	if b.byAmount > 0 {
 		takenBack, _ := mulDiv(whole, b.byAmount, b.paid)
 		kept = max(0, kept-takenBack)
 	}
-	return kept / 10_000
+	// The average is too low once lines that earn nothing have gone back, and would leave points on cash that is not kept.
+	return min(kept, b.Cash*topRate) / 10_000
 }
 
 // keptCash is what was paid for the units that have not been refunded.
