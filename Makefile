@@ -31,6 +31,10 @@ test: .cache/bin/gotestsum ## Run the tests; those that need PostgreSQL, Redis o
 bench: ## Measure the built binaries, for about 40 minutes (needs PostgreSQL and Redis); BENCH=Checkout picks some
 	go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h ./test/bench ./test/backoffice
 
+.PHONY: simulate
+simulate: ## Run the seeded simulation: SEEDS=10000 [FROM=1] of them, or SEED=7 alone with its trace
+	go test ./test/simulation -count=1 -timeout=0 -v -run='^TestSeeds$$' -seeds=$(or $(SEEDS),1000) -from=$(or $(FROM),1) -seed=$(or $(SEED),0)
+
 .PHONY: generate
 generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)
 	buf generate

@@ -49,7 +49,7 @@ var mayCall = map[string]string{
 	"ListDeliveries": "ASV", "ReplayDelivery": "AS", "GetOverview": "ASV", "ListExportRows": "ASV",
 
 	"SignIn": "ASVBT-", "GetCaller": "ASV", "ChangePassword": "ASV", "CreateStaffMember": "A", "ListStaffMembers": "A",
-	"UpdateStaffMember": "A", "CreateApiKey": "A", "ListApiKeys": "A", "RevokeApiKey": "A", "ListAuditEntries": "A",
+	"UpdateStaffMember": "A", "CreateApiKey": "A", "ListApiKeys": "A", "RevokeApiKey": "A", "ListAuditEntries": "A", "Audit": "A",
 	"SignOut": "", // a key has no session to end
 }
 

@@ -1,0 +1,24 @@
+package simulation
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// A seed tells the same story only while the product makes the same calls in the same order, so each
+// of these faults also has a test of its own beside its cause.
+var foundFaults = []struct {
+	seed  uint64
+	fault string
+}{
+	{230, "points stayed earned on cash that was refunded by amount after a line that earns none"},
+}
+
+func TestSeedsThatFoundFaults(t *testing.T) {
+	t.Parallel()
+	m := startMachine(t)
+	for _, found := range foundFaults {
+		assert.Empty(t, m.simulate(found.seed).failures, "seed %d: %s", found.seed, found.fault)
+	}
+}
