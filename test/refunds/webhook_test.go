@@ -159,5 +159,7 @@ func TestForgedEventsLeaveTheConfirmsTheirBudget(t *testing.T) {
 		for range buyers {
 			require.Equal(s.t, "ORDER_STATUS_PAID", s.begin(card()).withoutWebhooks().confirm().Text("status"))
 		}
+
+		s.Redis.Flush(s.t) // Refills the bucket, for the audit's calls to Toss.
 	})
 }
