@@ -35,6 +35,11 @@ bench: ## Measure the built binaries, for about 40 minutes (needs PostgreSQL and
 simulate: ## Run the seeded simulation: SEEDS=10000 [FROM=1] of them, or SEED=7 alone with its trace
 	go test ./test/simulation -count=1 -timeout=0 -v -run='^TestSeeds$$' -seeds=$(or $(SEEDS),1000) -from=$(or $(FROM),1) -seed=$(or $(SEED),0)
 
+.PHONY: chaos
+chaos: ## Shop through kills and outages, then check the books (needs PostgreSQL and Redis): CHECKOUTS=50000 KILLS=100 SEED=1 LOCK=true
+	HANBEON_TEST_NO_SKIP=1 go test ./test/chaos -count=1 -timeout=0 -v \
+		-checkouts=$(or $(CHECKOUTS),50000) -kills=$(or $(KILLS),100) -seed=$(or $(SEED),1) -lock=$(or $(LOCK),true)
+
 .PHONY: generate
 generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)
 	buf generate
