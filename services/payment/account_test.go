@@ -185,3 +185,23 @@ func TestSecretsAreSealedAndMoveToANewKey(t *testing.T) {
 		require.Equal(t, vouched, v.depositNotice("WAITING_FOR_DEPOSIT", secret))
 	})
 }
+
+// Order expires an account, and webhook clears its inbox, only on a refresh that has a lookup time.
+func TestARefusedKeyThatCannotBeLookedUpHoldsNothingUp(t *testing.T) {
+	eachShop(t, func(t *testing.T, s *shop) {
+		const code = "NOT_SUPPORTED_MONTHLY_INSTALLMENT_PLAN_BELOW_AMOUNT"
+		refused := s.card()
+		refused.fault(tosssim.Fault{Operation: tosssim.OpConfirm, Code: "REJECT_CARD_PAYMENT", Times: 1})
+		require.Equal(t, declined, refused.in(refused.confirm()).GetState())
+		v := s.authenticate(tosssim.Checkout{OrderID: refused.orderID, Method: tosssim.MethodVirtualAccount}).mustApprove()
+
+		// The refused key is looked up first.
+		v.fault(tosssim.Fault{Operation: tosssim.OpLookup, Code: code, Times: 1})
+		require.NotNil(t, v.refresh().GetLookupTime())
+
+		v.fault(tosssim.Fault{Operation: tosssim.OpLookup, Reply: tosssim.ReplyBadGateway, Times: 1})
+		require.Nil(t, v.refresh().GetLookupTime(), "an outage passes, and may hide a late approval")
+		v.fault(tosssim.Fault{Operation: tosssim.OpLookup, Code: code})
+		require.Nil(t, v.refresh().GetLookupTime(), "the account itself needs an answer")
+	})
+}

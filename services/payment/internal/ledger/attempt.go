@@ -147,6 +147,14 @@ func (r *Record) observeUnapproved(a *Attempt, payment *provider.Payment, began 
 	}
 }
 
+// Dismisses reports whether a lookup's error leaves nothing to ask about the attempt: the provider refused
+// its only confirm, and will not discuss the key either. A buyer can present any key, and waiting for
+// an answer about that one would hold up every later refresh of the order.
+func (a *Attempt) Dismisses(lookup provider.Reply) bool {
+	refused := a.State == Failed && a.Sends == 1 && (a.LastOutcome == provider.Refused || a.LastOutcome == provider.Misconfigured)
+	return refused && lookup.Outcome != provider.OK && lookup.Outcome != provider.Throttled && !lookup.Outage && !lookup.BadKey
+}
+
 func (r *Record) declineUnsendable(a *Attempt, now time.Time) {
 	switch {
 	case a.State != Pending || a.Sends > 0:

@@ -147,12 +147,12 @@ func (s *step) lookUp(ctx context.Context, paymentKey string) (answered bool, er
 		}
 		began := s.Now()
 		payment, reply := s.call(ctx, func() (*provider.Payment, provider.Reply) { return s.Provider.LookUp(ctx, paymentKey) })
-		if reply.Outcome != provider.OK && reply.Outcome != provider.NotFound {
-			return false, nil
-		}
 		attempt := s.record.Attempt(paymentKey)
 		if attempt == nil {
 			return false, fmt.Errorf("the record of %s has lost an attempt", s.record.OrderID)
+		}
+		if reply.Outcome != provider.OK && reply.Outcome != provider.NotFound {
+			return attempt.Dismisses(reply), nil
 		}
 		was := attempt.State
 		s.record.KeepSecrets(s.Keyring, attempt, payment)

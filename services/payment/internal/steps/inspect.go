@@ -26,7 +26,7 @@ func (e *Engine) Inspect(ctx context.Context, orderID string, paymentKeys []stri
 		var payment *provider.Payment
 		wait, err := e.read(ctx, claim, func() (reply provider.Reply) {
 			payment, reply = e.Provider.LookUp(ctx, key)
-			if reply.Outcome == provider.NotFound {
+			if attempt := record.Attempt(key); reply.Outcome == provider.NotFound || attempt != nil && attempt.Dismisses(reply) {
 				reply.Outcome = provider.OK
 			}
 			return reply
