@@ -33,7 +33,9 @@ func (t *turn) step(ctx context.Context) error {
 		return errors.Join(fmt.Errorf("call payment: %w", err), t.reschedule(ctx, 0))
 	}
 	retryAfter := reply.GetRetryAfter().AsDuration()
-	changed, err := t.apply(ctx, snapshotOf(reply.GetSnapshot(), reply.GetLookupTime()), retryAfter)
+	snapshot := snapshotOf(reply.GetSnapshot(), reply.GetLookupTime())
+	snapshot.Attended = t.attended.Load()
+	changed, err := t.apply(ctx, snapshot, retryAfter)
 	if err != nil || changed {
 		return err
 	}
@@ -72,7 +74,6 @@ func (t *turn) reschedule(ctx context.Context, retryAfter time.Duration) error {
 // apply commits what a snapshot means for the order. A passing fault of the database is returned, to
 // be retried forward; a statement that the database refuses is counted against the order.
 func (t *turn) apply(ctx context.Context, snapshot *lifecycle.Snapshot, retryAfter time.Duration) (bool, error) {
-	snapshot.Attended = t.attended.Load()
 	changed, err := t.change(ctx, func(o *lifecycle.Order, now time.Time) (*lifecycle.Change, error) {
 		return lifecycle.Apply(o, snapshot, now), nil
 	}, retryAfter, nil)
