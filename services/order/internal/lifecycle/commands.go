@@ -23,6 +23,8 @@ func (c Confirmation) Check(o *Order) error {
 	switch {
 	case o.MerchantConfirms && !c.ByMerchant:
 		return problem.New(problem.PermissionDenied, "only the merchant may confirm this order")
+	case c.Amount != o.Amount && o.Amount > 0 && o.Knows(c.PaymentKey): // AMOUNT_MISMATCH would promise that it was not charged
+		return problem.Invalid("amount", "this payment was already presented for the order's %d won, not %d; read the order", o.Amount, c.Amount)
 	case c.Amount != o.Amount:
 		return problem.New(problem.AmountMismatch, "the order is for %d won, not %d", o.Amount, c.Amount)
 	case c.Amount > 0 && c.PaymentKey == "":

@@ -137,3 +137,10 @@ func TestDepositDeadlineOfAStay(t *testing.T) {
 	require.Equal(t, time.Date(2027, 3, 3, 0, 0, 0, 0, kst.Zone).UTC(), deadline("2027-03-03"))
 	require.Equal(t, start.Add(time.Hour), deadline("2027-03-01"), "a booking for tonight")
 }
+
+func TestWrongAmountNeverCallsAChargedKeyUncharged(t *testing.T) {
+	for _, s := range []*story{newStory(t).confirm("a"), paid(t)} {
+		require.Equal(t, problem.InvalidArgument, codeOf(Confirm(s.order, Confirmation{PaymentKey: "a", Amount: 100}, start)))
+		require.Equal(t, problem.AmountMismatch, codeOf(Confirm(s.order, Confirmation{PaymentKey: "b", Amount: 100}, start)))
+	}
+}

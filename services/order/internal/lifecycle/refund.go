@@ -115,8 +115,11 @@ func (o *Order) unbooked(cancels []Cancel) []Cancel {
 // bookCancel books money that Toss has returned: as the refund that asked for it, or else as a new one.
 func (c *Change) bookCancel(paymentKey string, cancel Cancel) {
 	refund := c.Order.Refund(cancel.RefundID)
-	if refund == nil || refund.Status != RefundPending || refund.Cash != cancel.Cash {
+	switch {
+	case refund == nil || refund.Status == RefundSucceeded || refund.Cash != cancel.Cash:
 		refund = c.addRefund(paymentKey, pricing.Portion{Cash: cancel.Cash}, RefundTerms{Origin: External, Reason: cancel.Reason, Restock: true})
+	case refund.Status == RefundFailed: // Toss has the last word, but another refund may have taken its units since
+		refund.Portion, refund.Refusal = pricing.Portion{Cash: cancel.Cash}, nil
 	}
 	refund.TaxFree, refund.TransactionKey, refund.ExpectedAt = cancel.TaxFree, cancel.TransactionKey, cancel.ExpectedAt
 	c.complete(refund)
@@ -141,6 +144,7 @@ func (c *Change) complete(refund *Refund) {
 	event.Type = OrderPartiallyRefunded
 	if balance.Empty() {
 		status, event.Type = Refunded, OrderRefunded
+		c.mootRefused()
 	}
 	c.enter(status, event)
 	if excess > 0 {
@@ -163,7 +167,8 @@ func (c *Change) followRefunds(s *Snapshot) {
 			refund.Status, refund.Stalled, refund.Refusal = RefundFailed, false, intent.Refusal.at(c.now)
 			c.emit(Event{Type: RefundRefused, RefundID: refund.ID, Code: intent.Refusal.Code})
 			c.moot(refund.cause(RefundStalled))
-			if !s.Attended || refund.Origin == Automatic {
+			owed := refund.PaymentKey != c.Order.PaymentKey || c.Order.Status != Refunded
+			if owed && (!s.Attended || refund.Origin == Automatic) {
 				trouble.Kind, trouble.Cause = RefundRejected, refund.cause(RefundRejected)
 				c.open(trouble)
 			}
@@ -187,6 +192,15 @@ func (r *Refund) cause(kind CaseKind) Cause { return Cause(fmt.Sprint(kind, " ",
 func (c *Change) mootRefund(refund *Refund) {
 	c.moot(refund.cause(RefundStalled))
 	c.moot(refund.cause(RefundRejected))
+}
+
+// mootRefused ends the cases of the order's own failed refunds, which would have a person pay the buyer again.
+func (c *Change) mootRefused() {
+	for i := range c.Order.Refunds {
+		if refund := &c.Order.Refunds[i]; refund.Status == RefundFailed && refund.PaymentKey == c.Order.PaymentKey {
+			c.mootRefund(refund)
+		}
+	}
 }
 
 // RefundingEverything reports whether a refund of the whole balance is pending.

@@ -11,6 +11,9 @@ import (
 // maxRefunds keeps an order's document small: two refunds for each line of the largest order.
 const maxRefunds = 1000
 
+// maxBuyerRefunds stops a buyer from trying out bank accounts, and from growing the document without end.
+const maxBuyerRefunds = 10
+
 // RefundRequest names exactly one of Everything, Amount and Lines.
 type RefundRequest struct {
 	Everything bool
@@ -107,6 +110,7 @@ func (o *Order) stillFits(refund *Refund, now time.Time) error {
 		return nil
 	}
 	again := RefundRequest{Amount: refund.Cash, TaxFree: &refund.TaxFree, Fee: refund.Fee, RefundTerms: refund.RefundTerms}
+	again.Origin = ByMerchant // who retries, and is not held to the buyer's window
 	for _, units := range refund.Units {
 		again.Lines = append(again.Lines, pricing.Pick{LineID: pricing.LineID(units.Line), Quantity: units.Quantity})
 	}
@@ -128,6 +132,8 @@ func (o *Order) plan(request RefundRequest, now time.Time) (portion pricing.Port
 		return portion, errRefundInProgress()
 	case request.Origin == ByBuyer && !now.Before(o.BuyerCancelUntil()):
 		return portion, problem.New(problem.PermissionDenied, "the buyer cannot cancel this order, or no longer can; ask the shop")
+	case request.Origin == ByBuyer && o.buyerRefunds() >= maxBuyerRefunds:
+		return portion, problem.New(problem.PermissionDenied, "the refund has been refused %d times; ask the shop", maxBuyerRefunds)
 	}
 
 	balance := o.Balance()
@@ -145,6 +151,16 @@ func (o *Order) plan(request RefundRequest, now time.Time) (portion pricing.Port
 		return portion, err
 	}
 	return portion, o.Payment.allows(portion.Cash < o.Amount, request.Account, now)
+}
+
+// buyerRefunds counts the buyer's tries. They ask for everything, so on a paid order none has succeeded.
+func (o *Order) buyerRefunds() (count int) {
+	for i := range o.Refunds {
+		if o.Refunds[i].Origin == ByBuyer {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *Payment) allows(partial bool, account *BankAccount, now time.Time) error {

@@ -92,3 +92,49 @@ func TestBuyerCancelWindow(t *testing.T) {
 	s.expect(Paid, s.commit(Fulfill(s.order, start)), OrderFulfilled)
 	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, byBuyer, start)))
 }
+
+func TestMerchantRetriesABuyersRefundAfterTheWindow(t *testing.T) {
+	s := paid(t)
+	id := s.requestRefund(RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}})
+	s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply()
+	s.expectCases(RefundRejected)
+
+	s.expect(Paid, s.commit(RetryRefund(s.order, id, nil, start.Add(2*time.Hour))), RefundRequested)
+	require.Equal(t, ByBuyer, s.order.Refund(id).Origin)
+}
+
+func TestFailedRefundThatTossShowsLaterHasSucceeded(t *testing.T) {
+	s := paid(t)
+	id := s.requestRefund(RefundRequest{Amount: 3_000})
+	s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply()
+
+	s.expect(PartiallyRefunded, s.intent(Intent{ID: id, Round: 1}).cancelAtToss("a", id, 3_000).apply(), OrderPartiallyRefunded)
+	require.Empty(t, s.commit(RetryRefund(s.order, id, nil, start)), "payment would never send or fail it again")
+	require.Len(t, s.order.Refunds, 1)
+	require.EqualValues(t, 3_000, s.order.RefundedAmount())
+	s.expectCases()
+}
+
+func TestRefundedOrderAsksNobodyToPayTheBuyerAgain(t *testing.T) {
+	refusal := &Refusal{Kind: Declined}
+
+	s := paid(t)
+	s.intent(Intent{ID: s.requestRefund(RefundRequest{Amount: 3_000}), Round: 1, Refusal: refusal}).apply()
+	s.expectCases(RefundRejected)
+	s.expect(Refunded, s.cancelAtToss("a", "", 10_000).apply(), OrderRefunded)
+	s.expectCases()
+
+	s = paid(t)
+	s.intent(Intent{ID: s.requestRefund(RefundRequest{Amount: 3_000}), Round: 1, Refusal: refusal})
+	s.expect(Refunded, s.cancelAtToss("a", "", 10_000).apply(), OrderRefunded, RefundRefused)
+	s.expectCases()
+}
+
+func TestBuyerCannotPileUpRefusedRefunds(t *testing.T) {
+	s, byBuyer := paid(t), RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}}
+	for range 10 {
+		s.intent(Intent{ID: s.requestRefund(byBuyer), Round: 1, Refusal: &Refusal{Kind: AccountNeeded}}).apply()
+	}
+	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, byBuyer, start)))
+	require.Empty(t, codeOf(RequestRefund(s.order, RefundRequest{Everything: true}, start)), "the shop still can")
+}
