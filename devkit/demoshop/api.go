@@ -53,13 +53,13 @@ func (a api) call(ctx context.Context, method, path string, body object, answer 
 			return fmt.Errorf("encode %s: %w", path, err)
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, a.url+path, &encoded)
+	request, err := http.NewRequestWithContext(ctx, method, a.url+path, &encoded) //nolint:gosec // The host is fixed, and callers escape what they put in the path.
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+a.key)
 	request.Header.Set("Content-Type", "application/json")
-	response, err := a.client.Do(request)
+	response, err := a.client.Do(request) //nolint:gosec // As above.
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func forwardToMerchant(w http.ResponseWriter, r *http.Request, v *visit, payment
 		v.redirect(w, r, string(problem.ProviderMisconfigured))
 		return
 	}
-	http.Redirect(w, r, target, http.StatusSeeOther)
+	http.Redirect(w, r, target, http.StatusSeeOther) //nolint:gosec // It is the order's stored returnUrl.
 }
 
 var failureCodeForm = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,99}$`)
@@ -109,5 +109,5 @@ func (s *server) cancel(w http.ResponseWriter, r *http.Request, v *visit) {
 
 // redirect leads to the order's page, which is safe to reload.
 func (v *visit) redirect(w http.ResponseWriter, r *http.Request, notice string) {
-	http.Redirect(w, r, v.path("", notice), http.StatusSeeOther)
+	http.Redirect(w, r, v.path("", notice), http.StatusSeeOther) //nolint:gosec // The path is ours, with a token of checked form.
 }

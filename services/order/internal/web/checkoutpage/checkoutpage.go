@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -140,9 +141,7 @@ func (v *visit) returnURL(extra url.Values) string {
 	}
 	query := target.Query()
 	query.Set("orderId", v.order.GetOrderId())
-	for key, values := range extra {
-		query[key] = values
-	}
+	maps.Copy(query, extra)
 	target.RawQuery = query.Encode()
 	return target.String()
 }

@@ -67,7 +67,7 @@ func (s *server) flowing(ctx context.Context) bool {
 // status answers the poll of a page that waits for the order to move.
 func (*server) status(w http.ResponseWriter, _ *http.Request, v *visit) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = io.WriteString(w, v.order.GetStatus().String())
+	_, _ = io.WriteString(w, v.order.GetStatus().String()) //nolint:gosec // The name of an enum value, as plain text.
 }
 
 // showUnreadable answers when the order could not be read. The buyer may have paid, so it never says "failed".

@@ -54,6 +54,7 @@ type browser struct {
 	t       *testing.T
 	handler http.Handler
 	session *http.Cookie
+	site    string // Sec-Fetch-Site
 }
 
 func newBrowser(t *testing.T, s *service) *browser {
@@ -66,6 +67,7 @@ func newBrowser(t *testing.T, s *service) *browser {
 func (b *browser) post(path string, form url.Values) *httptest.ResponseRecorder {
 	request := httptest.NewRequestWithContext(b.t.Context(), http.MethodPost, path, strings.NewReader(form.Encode()))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Sec-Fetch-Site", b.site)
 	if b.session != nil {
 		request.AddCookie(b.session)
 	}
@@ -121,6 +123,17 @@ func TestSigningInRenewsTheSessionAndStaysInTheConsole(t *testing.T) {
 		assert.False(t, sessions[b.session.Value])
 		sessions[b.session.Value] = true
 	}
+}
+
+func TestAFormFromAnotherOriginIsRefused(t *testing.T) {
+	s := &service{}
+	b := newBrowser(t, s)
+	b.post("/console/login", nil)
+	form := confirmation(t, b.post("/console/payments/ord_1/refund", url.Values{"mode": {"all"}, "balance": {"10000"}}))
+	for _, b.site = range []string{"cross-site", "same-site", "same-origin"} {
+		b.post("/console/payments/ord_1/refunds", form)
+	}
+	assert.Len(t, s.refundKeys, 1)
 }
 
 func TestAnOversizedFormIsRefused(t *testing.T) {

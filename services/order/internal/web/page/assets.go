@@ -40,5 +40,5 @@ func (a *Assets) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Get("v") == version {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r, a.files, "assets/"+name)
+	http.ServeFileFS(w, r, a.files, "assets/"+name) //nolint:gosec // The name is one of the embedded files.
 }
