@@ -43,7 +43,6 @@ var mayCall = map[string]string{
 	"GetPoints": "ASVB", "AdjustPoints": "AS", "ListPointEntries": "ASVB", "ListPurchases": "ASVB", "GetCart": "ASVB", "PutCart": "ASB",
 
 	"ListFailures": "ASV", "ListCases": "ASV", "ResolveCase": "AS", "StartReconciliation": "AS", "GetReconciliation": "ASV", "ListReconciliations": "ASV",
-	"Audit": "A",
 
 	"ListEvents": "ASV", "StreamEvents": "ASV", "GetTimeline": "ASV", "CreateEndpoint": "A", "ListEndpoints": "ASV", "DeleteEndpoint": "A",
 	"ListDeliveries": "ASV", "ReplayDelivery": "AS", "GetOverview": "ASV", "ListExportRows": "ASV",

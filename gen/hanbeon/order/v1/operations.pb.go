@@ -92,6 +92,7 @@ const (
 	CaseKind_CASE_KIND_OVER_REFUNDED           CaseKind = 9
 	CaseKind_CASE_KIND_UNEXPLAINED_TRANSACTION CaseKind = 10
 	CaseKind_CASE_KIND_ORDER_STUCK             CaseKind = 11
+	CaseKind_CASE_KIND_PAYMENT_UNSETTLED       CaseKind = 12
 )
 
 // Enum value maps for CaseKind.
@@ -109,6 +110,7 @@ var (
 		9:  "CASE_KIND_OVER_REFUNDED",
 		10: "CASE_KIND_UNEXPLAINED_TRANSACTION",
 		11: "CASE_KIND_ORDER_STUCK",
+		12: "CASE_KIND_PAYMENT_UNSETTLED",
 	}
 	CaseKind_value = map[string]int32{
 		"CASE_KIND_UNSPECIFIED":             0,
@@ -123,6 +125,7 @@ var (
 		"CASE_KIND_OVER_REFUNDED":           9,
 		"CASE_KIND_UNEXPLAINED_TRANSACTION": 10,
 		"CASE_KIND_ORDER_STUCK":             11,
+		"CASE_KIND_PAYMENT_UNSETTLED":       12,
 	}
 )
 
@@ -1293,7 +1296,7 @@ const file_hanbeon_order_v1_operations_proto_rawDesc = "" +
 	"\x19CANCEL_STATUS_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15CANCEL_STATUS_PENDING\x10\x01\x12\x1b\n" +
 	"\x17CANCEL_STATUS_SUCCEEDED\x10\x02\x12\x18\n" +
-	"\x14CANCEL_STATUS_FAILED\x10\x03*\xf4\x02\n" +
+	"\x14CANCEL_STATUS_FAILED\x10\x03*\x95\x03\n" +
 	"\bCaseKind\x12\x19\n" +
 	"\x15CASE_KIND_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17CASE_KIND_REFUND_FAILED\x10\x01\x12\x1c\n" +
@@ -1307,7 +1310,8 @@ const file_hanbeon_order_v1_operations_proto_rawDesc = "" +
 	"\x17CASE_KIND_OVER_REFUNDED\x10\t\x12%\n" +
 	"!CASE_KIND_UNEXPLAINED_TRANSACTION\x10\n" +
 	"\x12\x19\n" +
-	"\x15CASE_KIND_ORDER_STUCK\x10\v*Y\n" +
+	"\x15CASE_KIND_ORDER_STUCK\x10\v\x12\x1f\n" +
+	"\x1bCASE_KIND_PAYMENT_UNSETTLED\x10\f*Y\n" +
 	"\n" +
 	"CaseStatus\x12\x1b\n" +
 	"\x17CASE_STATUS_UNSPECIFIED\x10\x00\x12\x14\n" +

@@ -35,12 +35,12 @@ func (s *Service) Buyer(ctx context.Context, o *lifecycle.Order) (buyer Buyer, e
 	return buyer, err
 }
 
-// EraseBuyer erases an order's buyer, and the accounts of the refunds that have gone through.
+// EraseBuyer erases an order's buyer, and the accounts of the refunds that are over.
 func (s *Service) EraseBuyer(ctx context.Context, orderID string) (*lifecycle.Order, error) {
 	return s.attend(ctx, orderID, func(ctx context.Context, t *turn) error {
 		names := []string{buyerName(orderID)}
 		for _, refund := range t.order.Refunds {
-			if refund.Account != nil && refund.Status == lifecycle.RefundSucceeded {
+			if refund.Account != nil && refund.Status != lifecycle.RefundPending {
 				names = append(names, accountName(refund.ID))
 			}
 		}
@@ -74,8 +74,10 @@ func (s *Service) refundAccount(ctx context.Context, refund *lifecycle.Refund) (
 		return nil, nil
 	}
 	var account Account
-	err := s.fetch(ctx, accountName(refund.ID), &account)
-	return &paymentv1.BankAccount{BankCode: account.Bank, AccountNumber: account.Number, HolderName: account.Holder}, err
+	if err := s.fetch(ctx, accountName(refund.ID), &account); err != nil || account == (Account{}) { // erased
+		return nil, err
+	}
+	return &paymentv1.BankAccount{BankCode: account.Bank, AccountNumber: account.Number, HolderName: account.Holder}, nil
 }
 
 func (s *Service) keep(ctx context.Context, tx database.Querier, name string, value any) error {

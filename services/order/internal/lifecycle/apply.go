@@ -11,6 +11,8 @@ const (
 	reversalWindow = 10 * time.Minute
 	// clockSkew is how far Toss's clock may be behind ours when it stops taking deposits.
 	clockSkew = 5 * time.Second
+	// unsettledAfter is twice as long as payment takes to give up on an attempt that Toss shows as unapproved.
+	unsettledAfter = 30 * time.Minute
 	// bankRefundWindow is longer than the nine business days that a bank refund can take.
 	bankRefundWindow = 21 * 24 * time.Hour
 )
@@ -27,6 +29,7 @@ func Apply(o *Order, s *Snapshot, now time.Time) *Change {
 	c.clearFault()
 	if o.Status == Confirming {
 		c.settleAttempt(s.attempt(o.PaymentKey))
+		c.watchUnsettled(o.PaymentKey)
 	}
 	if own := s.attempt(c.Order.PaymentKey); own.Payment != nil && c.Order.Status.Accepted() {
 		c.followPayment(own, s.LookedUpAt)
@@ -70,6 +73,16 @@ func (c *Change) settleAttempt(attempt Attempt) {
 			o.CancelReason = fmt.Sprintf("%d payments were declined", maxDeclines)
 			c.enter(Canceled, Event{Type: OrderCanceled})
 		}
+	}
+}
+
+// watchUnsettled asks for a person when Toss will not say how an attempt ended. Time never settles it.
+func (c *Change) watchUnsettled(paymentKey string) {
+	cause := Cause("unsettled " + paymentKey)
+	if c.Order.Status != Confirming {
+		c.moot(cause)
+	} else if c.now.Sub(c.Order.WaitingSince) >= unsettledAfter {
+		c.open(Case{Kind: PaymentUnsettled, Cause: cause, Summary: fmt.Sprintf("For 30 minutes Toss has not said whether payment %s was charged.", paymentKey)})
 	}
 }
 

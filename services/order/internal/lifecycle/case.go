@@ -21,6 +21,7 @@ const (
 	OverRefunded           CaseKind = "OVER_REFUNDED"
 	UnexplainedTransaction CaseKind = "UNEXPLAINED_TRANSACTION"
 	OrderStuck             CaseKind = "ORDER_STUCK"
+	PaymentUnsettled       CaseKind = "PAYMENT_UNSETTLED"
 )
 
 var actions = map[CaseKind]string{
@@ -37,6 +38,8 @@ var actions = map[CaseKind]string{
 	OverRefunded:    "Ask the buyer to return the difference, or write it off.",
 	UnexplainedTransaction: "Find the transaction in Toss's dashboard. Deliver what it paid for or refund it there, " +
 		"and note which.",
+	PaymentUnsettled: "Run hanbeon doctor, and ask Toss support why the payment cannot be looked up. The order keeps its goods " +
+		"and settles by itself once Toss answers; until then, do not have the buyer pay again.",
 	OrderStuck: "Fix the database error. The order is retried until it goes through, and this case then resolves itself.",
 }
 

@@ -48,9 +48,13 @@ func TestConfirmingNeverExpires(t *testing.T) {
 	s := newStory(t).confirm("a")
 	s.now = start.Add(48 * time.Hour)
 	s.expect(Confirming, s.commit(PassDeadlines(s.order, s.now), nil))
-	s.expect(Confirming, s.apply())
+	s.expect(Confirming, s.apply(), CaseOpened)
+	s.expectCases(PaymentUnsettled)
 	require.Equal(t, s.now.Add(10*time.Second), s.due())
 	require.Equal(t, s.now.Add(time.Minute), s.order.DueAt(s.now, time.Minute, 0.5), "payment's time is kept to exactly")
+
+	s.expect(Paid, s.approve("a").apply(), OrderPaid)
+	s.expectCases()
 }
 
 func TestDeclineGivesBackAndAllowsAnotherCard(t *testing.T) {

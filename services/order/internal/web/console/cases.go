@@ -77,6 +77,10 @@ var caseKinds = map[orderv1.CaseKind]struct {
 		locale.Text{"설명되지 않는 거래", "An unexplained transaction"},
 		"토스 상점관리자에서 거래를 찾아 상품을 제공하거나 그곳에서 환불하고, 어느 쪽인지 메모에 남기세요.",
 	},
+	orderv1.CaseKind_CASE_KIND_PAYMENT_UNSETTLED: {
+		locale.Text{"결제 결과 미확인", "A payment is unsettled"},
+		"hanbeon doctor를 실행하고, 결제가 조회되지 않는 이유를 토스에 문의하세요. 토스가 답하면 저절로 확정되니 그때까지 다시 결제받지 마세요.",
+	},
 	orderv1.CaseKind_CASE_KIND_ORDER_STUCK: {
 		locale.Text{"주문 처리 멈춤", "An order is stuck"},
 		"데이터베이스 오류를 고치세요. 주문은 성공할 때까지 재시도되고, 그러면 이 일도 저절로 해결돼요.",
