@@ -205,3 +205,18 @@ func TestARefusedKeyThatCannotBeLookedUpHoldsNothingUp(t *testing.T) {
 		require.Nil(t, v.refresh().GetLookupTime(), "the account itself needs an answer")
 	})
 }
+
+func TestARefundOfAReversedDepositEndsWhenTheAccountLapses(t *testing.T) {
+	eachShop(t, func(t *testing.T, s *shop) {
+		r := s.paidAccount().refund(3000)
+		r.fault(cancelFault(tosssim.Fault{Reply: tosssim.ReplyLost}))
+		r.cancel()
+		due := r.atToss(s.toss.ReverseDeposit).VirtualAccount.DueDate
+
+		s.pass(due.Sub(s.now()))
+		require.True(t, r.cancelFor(0).GetStalled(), "a deposit may still come, and the first request land after it")
+		s.pass(time.Hour)
+		require.Equal(t, "NO_DEPOSIT", r.cancelFor(0).GetRefusal().GetCode())
+		require.Equal(t, 1, r.books().Calls.Cancel)
+	})
+}

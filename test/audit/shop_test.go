@@ -23,7 +23,7 @@ func openShop(t *testing.T, options harness.Options) *harness.Deployment {
 	t.Helper()
 	d := harness.Start(t, options)
 	for path, body := range map[string]JSON{
-		"/v1/products/bowl":    {"name": "사발", "price": 15000, "kind": "PRODUCT_KIND_GOODS", "stock": 100000, "earnRateBps": 100},
+		"/v1/products/bowl":   {"name": "사발", "price": 15000, "kind": "PRODUCT_KIND_GOODS", "stock": 100000, "earnRateBps": 100},
 		"/v1/products/room":   {"name": "한옥", "price": 90000, "kind": "PRODUCT_KIND_STAY", "stock": 100000},
 		"/v1/products/course": {"name": "강의", "price": 30000, "kind": "PRODUCT_KIND_ACCESS"},
 		"/v1/coupons/WELCOME": {"amountOff": 1000},

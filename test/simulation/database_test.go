@@ -126,8 +126,8 @@ func (c *connection) after(wrote bool) error {
 type refusal int
 
 const (
-	genericError       refusal = 1
-	violatedConstraint refusal = 19
+	errGeneric    refusal = 1
+	errConstraint refusal = 19
 )
 
 func (refusal) Error() string { return "the database refuses this statement" }
@@ -144,7 +144,7 @@ type breakage struct {
 func (w *world) breakDatabase() {
 	w.breakage = breakage{
 		until:    w.now.Add(w.between(time.Minute, time.Hour)),
-		refusal:  pick(&w.scheduler, genericError, violatedConstraint),
+		refusal:  pick(&w.scheduler, errGeneric, errConstraint),
 		events:   pick(&w.scheduler, []string{"order.paid"}, []string{"order.paid"}, []string{"order.partially_refunded", "order.refunded", "order.payment_declined"}),
 		giveBack: w.chance(0.4),
 	}

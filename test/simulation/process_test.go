@@ -67,10 +67,10 @@ func (w *world) running(s service, i int) *process {
 
 func (w *world) start(s service, name string) *process {
 	p := &process{world: w, name: name}
-	pool := sql.OpenDB(&connection{process: p, storage: w.machine.storage[s]})
+	pool := sql.OpenDB(&connection{process: p, storage: w.storage[s]})
 	w.pools = append(w.pools, pool)
 	db := database.FromSQLite(pool, riversqlite.New(pool))
-	if w.machine.migrated {
+	if w.migrated {
 		db = db.AsFound()
 	}
 	if err := [...]func(*database.DB) error{p.startOrder, p.startPayment, p.startWebhook}[s](db); err != nil {
@@ -82,7 +82,7 @@ func (w *world) start(s service, name string) *process {
 func (p *process) startOrder(db *database.DB) error {
 	s, err := order.New(p.ctx,
 		order.Config{PublicURL: "https://shop.example", APIKey: apiKey, TossClientKey: tosssim.APIClientKey, ConfirmWait: confirmWait, PointsDelay: 5 * time.Minute},
-		order.Deps{DB: db, Locks: p, Payment: paymentLink{p}, Keyring: p.machine.keyring, Now: p.clock, Rand: p})
+		order.Deps{DB: db, Locks: p, Payment: paymentLink{p}, Keyring: p.keyring, Now: p.clock, Rand: p})
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (p *process) RegisterService(desc *grpc.ServiceDesc, server any) {
 func (p *process) startPayment(db *database.DB) error {
 	s, err := payment.New(p.ctx,
 		payment.Config{TossURL: "http://toss.example", TossSecretKey: tosssim.APISecretKey, Rate: p.tossRate, ReconcilePageSize: p.tossPage},
-		payment.Deps{DB: db, Keyring: p.machine.keyring, Now: p.clock, Rand: p, Transport: tossLink{p}, NoBreaker: true})
+		payment.Deps{DB: db, Keyring: p.keyring, Now: p.clock, Rand: p, Transport: tossLink{p}, NoBreaker: true})
 	if err != nil {
 		return err
 	}

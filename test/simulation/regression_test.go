@@ -13,6 +13,8 @@ var foundFaults = []struct {
 	fault string
 }{
 	{230, "points stayed earned on cash that was refunded by amount after a line that earns none"},
+	{981, "a refund in flight when its deposit was reversed never ended, and the order held its goods for ever"},
+	{1142, "the same, beside the refund of a second payment"},
 }
 
 func TestSeedsThatFoundFaults(t *testing.T) {

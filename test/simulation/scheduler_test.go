@@ -85,7 +85,7 @@ func (s *scheduler) chance(p float64) bool { return s.Float64() < p }
 // between is as likely to return milliseconds as minutes, if the range has both.
 func (s *scheduler) between(least, most time.Duration) time.Duration {
 	// Whole-number arithmetic gives the same result on every processor.
-	doublings := int(math.Ilogb(float64(most / least)))
+	doublings := math.Ilogb(float64(most / least))
 	floor := least << s.IntN(doublings+1)
 	return min(most, floor+time.Duration(s.Int64N(int64(floor)))).Truncate(time.Microsecond)
 }

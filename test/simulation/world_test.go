@@ -53,7 +53,7 @@ func (m *machine) close() (err error) {
 func (m *machine) simulate(seed uint64) *world {
 	for _, s := range m.storage {
 		s.must("BEGIN")
-		defer s.must("ROLLBACK") //nolint:gocritic // All three are rolled back at the end.
+		defer s.must("ROLLBACK")
 	}
 	w := newWorld(m, seed)
 	defer w.close()
@@ -94,7 +94,7 @@ type worldKey struct{}
 
 func newWorld(m *machine, seed uint64) *world {
 	w := &world{machine: m, chances: map[situation]float64{}, reached: map[situation]int{}}
-	w.Rand, w.yielded = rand.New(rand.NewPCG(seed, 0)), make(chan struct{}) //nolint:gosec // It has to be repeatable.
+	w.Rand, w.yielded = rand.New(rand.NewPCG(seed, 0)), make(chan struct{})
 	w.ctx, w.stop = context.WithCancel(context.WithValue(context.Background(), worldKey{}, w))
 	// Some seeds run over midnight, which ends a day of reconciliation.
 	w.now = time.Date(2027, time.March, 10, pick(&w.scheduler, 9, 15, 23), w.IntN(60), 0, 0, kst.Zone)
@@ -232,14 +232,14 @@ func (logTracer) Handle(ctx context.Context, record slog.Record) error {
 	if !ok {
 		return nil
 	}
-	line := record.Message
+	var cause string
 	for attr := range record.Attrs {
 		if attr.Key == "error" {
-			line += ": " + attr.Value.String()
+			cause = attr.Value.String()
 		}
 	}
-	if w.notef("log: %s", line); strings.Contains(line, "panic") {
-		w.failf("the product panicked: %s", line)
+	if w.notef("log: %s %s", record.Message, cause); strings.Contains(cause, "panic") {
+		w.failf("the product panicked: %s", cause)
 	}
 	return nil
 }

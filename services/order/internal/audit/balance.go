@@ -24,7 +24,7 @@ func unbalanced(read func(post func(account, balance)) error, visit func(account
 	err := read(func(a account, entry balance) {
 		hash := maphash.Comparable(seed, a)
 		// An odd weight cannot turn a difference into zero.
-		sums[hash>>32%buckets] += (hash | 1) * uint64(entry.stored-entry.accounted) //nolint:gosec // It is meant to wrap.
+		sums[hash>>32%buckets] += (hash | 1) * uint64(entry.stored-entry.accounted)
 	})
 	for err == nil {
 		wrong := map[uint64]bool{}

@@ -105,3 +105,15 @@ func TestBankRefundIsWatchedUntilItArrivesOrBounces(t *testing.T) {
 	s.expectCases(RefundBounced)
 	require.Zero(t, s.due())
 }
+
+func TestAStalledRefundDoesNotKeepAnAccountFromExpiring(t *testing.T) {
+	t.Parallel()
+	o := awaiting(t).order
+	o.Refunds = []Refund{{ID: "rf_1", PaymentKey: "another", Status: RefundPending}}
+	lapsed := o.Payment.Account.DueAt.Add(time.Minute)
+	require.Equal(t, SendRefund, o.Task(lapsed))
+
+	o.Refunds[0].Stalled = true
+	require.Equal(t, SendRefund, o.Task(o.Payment.Account.DueAt))
+	require.Equal(t, LookUp, o.Task(lapsed))
+}

@@ -24,15 +24,16 @@ const (
 
 // Task returns what the order needs at some time.
 func (o *Order) Task(now time.Time) Task {
+	refund := o.PendingRefund()
 	switch {
 	case o.Status == Confirming:
 		return ConfirmPayment
 	case o.Closing != nil:
 		return CloseAccount
-	case o.PendingRefund() != nil:
+	case o.Status == AwaitingDeposit && !now.Before(o.lapseAt()) && (refund == nil || refund.Stalled):
+		return LookUp // A stalled refund may never end, and must not keep the goods from sale.
+	case refund != nil:
 		return SendRefund
-	case o.Status == AwaitingDeposit && !now.Before(o.lapseAt()):
-		return LookUp
 	case o.Status == AwaitingDeposit, !o.WatchReversalUntil.IsZero(), !o.WatchBankUntil.IsZero(), o.Fault != nil:
 		return Poll
 	}

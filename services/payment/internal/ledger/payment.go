@@ -42,6 +42,11 @@ func (p *Payment) Cancel(transactionKey string) (Cancel, bool) {
 	return p.Cancels[i], true
 }
 
+// lapsed reports whether a lookup begun at began found an account empty, well after its last moment for a deposit.
+func (p *Payment) lapsed(began time.Time) bool {
+	return p.State == AwaitingDeposit && !p.Account.DueTime.IsZero() && began.Sub(p.Account.DueTime) >= quietAfter
+}
+
 // balance returns what is left to cancel, and its tax-free part.
 func (a *Attempt) balance() (total, taxFree int64) {
 	total, taxFree = a.Amount, a.Payment.TaxFreeAmount

@@ -62,6 +62,11 @@ func (r *Record) checkIntents(a *Attempt, began time.Time) {
 			in.fail(in.Held, began)
 			continue
 		}
+		if !in.Close && a.Payment.lapsed(began) {
+			// No deposit can come now, so a request that is still out has nothing to refund.
+			in.fail(new(noDeposit), began)
+			continue
+		}
 		in.Unread, in.Held, in.CheckTime = false, nil, began
 		if in.Renew && !in.mayStillLand(began) {
 			in.Renew = false
