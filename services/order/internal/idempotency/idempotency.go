@@ -56,12 +56,13 @@ func Run(ctx context.Context, db database.Querier, request Request, handle func(
 		return reply, err
 	}
 
-	// A twin may have got in first, and used up what this request was then refused.
+	// A twin may have got in first, and used up what this request was then refused. If that cannot be
+	// found out, the refusal is withheld: the caller would take it to mean that nothing was done.
 	second, lookErr := look(ctx, db, request)
 	switch {
-	case problem.CodeOf(lookErr) == problem.IdempotencyKeyReused:
+	case lookErr != nil:
 		return nil, lookErr
-	case lookErr != nil || !second.replayed:
+	case !second.replayed:
 		return nil, err
 	}
 	return handle(context.WithValue(ctx, contextKey{}, second))
