@@ -28,10 +28,12 @@ func (s *Service) Cancel(ctx context.Context, orderID string, c Cancellation) (o
 			if problem.CodeOf(err) != problem.AlreadyPaid || !c.RefundIfPaid {
 				return err
 			}
-			if t.order.RefundingEverything() { // a double click
+			err = t.refund(ctx, lifecycle.RefundRequest{Everything: true, RefundTerms: c.RefundTerms}, c.Account, &refundID)
+			// A double click. It is looked for afterwards, because without the lock the other click can get in at any moment.
+			if t.order.Status == lifecycle.Refunded || t.order.RefundingEverything() {
 				return nil
 			}
-			return t.refund(ctx, lifecycle.RefundRequest{Everything: true, RefundTerms: c.RefundTerms}, c.Account, &refundID)
+			return err
 		})
 	}
 	if err != nil {
