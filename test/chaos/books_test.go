@@ -44,6 +44,11 @@ func (c *comparison) check(ok bool, kind violation, subject any, format string, 
 	}
 }
 
+// final reports whether waiting could not improve it.
+func (c *comparison) final() bool {
+	return len(c.violations) == 0 || len(c.violations) == 1 && c.violations[wrongAnswer] != nil
+}
+
 // order is what the shop says of one.
 type order struct {
 	status     string
@@ -58,6 +63,7 @@ func (r *run) compare(t *testing.T) *comparison {
 	orders, books := r.readOrders(t), r.readBooks(t)
 	sold := map[product]int64{}
 	for _, b := range r.buyers {
+		c.check(b.surprise == nil, wrongAnswer, b, "%v", b.surprise)
 		if b.orderID == "" {
 			continue
 		}

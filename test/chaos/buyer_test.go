@@ -43,6 +43,8 @@ type buyer struct {
 	restocked int64
 	// mayOpen is the one kind of case that the story gives cause for.
 	mayOpen string
+	// surprise is an answer that the story does not allow for.
+	surprise error
 }
 
 func (b *buyer) String() string {

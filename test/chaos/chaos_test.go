@@ -4,6 +4,7 @@ package chaos_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -138,8 +139,8 @@ func (r *run) shopThroughStorm(t *testing.T) (awaitBuyers func()) {
 			defer time.AfterFunc(tillPatience, leaveTill).Stop()
 			ctx, cancel := context.WithTimeout(t.Context(), restPatience)
 			defer cancel()
-			if err := b.shop(ctx); err != nil && t.Context().Err() == nil {
-				t.Errorf("%s: %v", b, err)
+			if b.surprise = b.shop(ctx); errors.Is(b.surprise, context.DeadlineExceeded) {
+				t.Errorf("%s: %v", b, b.surprise)
 			}
 		})
 	}
@@ -166,7 +167,7 @@ func (r *run) awaitRest(t *testing.T) *comparison {
 		if !late && r.REST.OK(t, http.MethodGet, "/v1/orders?pageSize=1&status=ORDER_STATUS_CONFIRMING", nil).Get("orders.#").Int() > 0 {
 			continue
 		}
-		if found := r.compare(t); late || len(found.violations) == 0 {
+		if found := r.compare(t); late || found.final() {
 			return found
 		}
 	}
