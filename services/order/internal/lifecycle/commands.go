@@ -74,13 +74,14 @@ func (o *Order) ConfirmOutcome(paymentKey string) error {
 	if refusal == nil {
 		return nil
 	}
-	code := problem.PaymentDeclined
-	if refusal.Kind == Misconfigured {
-		code = problem.ProviderMisconfigured
-	} else if refusal.Kind == Unavailable {
-		code = problem.PaymentsUnavailable
+	switch refusal.Kind {
+	case Misconfigured:
+		return refusal.problem(problem.ProviderMisconfigured)
+	case Unavailable:
+		return refusal.problem(problem.PaymentsUnavailable)
+	default:
+		return refusal.problem(problem.PaymentDeclined)
 	}
-	return refusal.problem(code)
 }
 
 func (r *Refusal) problem(code problem.Code) *problem.Error {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hanbeon-pay/hanbeon/internal/kst"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
-	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive,staticcheck // As in the fixture.
+	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive // As in the fixture.
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
 )
 

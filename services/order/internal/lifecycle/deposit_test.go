@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive,staticcheck // As in the fixture.
+	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive // As in the fixture.
 )
 
 func TestDepositReversalDeposit(t *testing.T) {

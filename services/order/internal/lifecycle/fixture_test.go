@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
-	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive,staticcheck // The tests read as the life cycle's own words.
+	. "github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle" //nolint:revive // The tests read as the life cycle's own words.
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
 )
 

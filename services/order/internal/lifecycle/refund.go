@@ -73,7 +73,7 @@ func (o *Order) PendingRefund() *Refund {
 }
 
 func (o *Order) lastRefund(match func(*Refund) bool) *Refund {
-	for i := len(o.Refunds) - 1; i >= 0; i-- {
+	for i := range slices.Backward(o.Refunds) {
 		if match(&o.Refunds[i]) {
 			return &o.Refunds[i]
 		}

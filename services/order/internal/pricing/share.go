@@ -28,8 +28,6 @@ func share(total int64, weights []int64) []int64 {
 }
 
 // mulDiv returns a*b/c and its remainder, for b <= c. The product of two amounts needs 128 bits.
-//
-//nolint:gosec // Amounts are never negative, and the quotient is at most a.
 func mulDiv(a, b, c int64) (quotient, remainder int64) {
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
 	q, r := bits.Div64(hi, lo, uint64(c))
