@@ -147,3 +147,19 @@ func (s shop) warningDuringAnOutage(t *testing.T) {
 	b.see("#pay:enabled")
 	b.inspect("checkout-delayed")
 }
+
+func TestReturnWhileTheDatabaseIsAway(t *testing.T) {
+	t.Parallel()
+	s := startShop(t, harness.Options{Layout: harness.Serve})
+	c := s.order(t, 15000, nil)
+	b := newTab(t, phone, "en")
+	successURL := s.authenticate(t, c)
+
+	s.Postgres.Stop()
+	b.open(successURL)
+	b.onPage("retrying")
+
+	s.Postgres.Start(t)
+	b.onPage("paid")
+	s.assertChargedOnce(t, c)
+}
