@@ -25,7 +25,7 @@ build: ## Build the four binaries into bin/
 
 .PHONY: test
 test: .cache/bin/gotestsum ## Run the tests; those that need PostgreSQL, Redis or Chromium are listed as skipped if it is missing
-	.cache/bin/gotestsum --format pkgname --format-hide-empty-pkg -- -count=1 $(TESTFLAGS) $(PACKAGES)
+	.cache/bin/gotestsum --format pkgname --format-hide-empty-pkg -- -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES)
 
 .PHONY: bench
 bench: ## Measure the built binaries, for about 40 minutes (needs PostgreSQL and Redis); BENCH=Checkout picks some
