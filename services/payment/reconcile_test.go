@@ -91,6 +91,18 @@ func TestReconciliationBooksWhatWebhooksMissed(t *testing.T) {
 	}, smallPages, limitedTo(1, 20))
 }
 
+func TestAFailedLookupOfALateApprovalIsMadeAgain(t *testing.T) {
+	eachShop(t, func(t *testing.T, s *shop) {
+		late := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		late.confirm()
+		late.atToss(s.toss.Approve)
+		late.fault(tosssim.Fault{Operation: tosssim.OpLookup, Code: "PROVIDER_ERROR", Times: 1})
+
+		require.Zero(t, s.reconcile().GetUnexplainedCount())
+		require.Equal(t, approved, late.mark().GetAttempts()[0].GetState())
+	})
+}
+
 func TestReconciliationExplainsWhatItCan(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
 		inFlight := s.card()

@@ -12,6 +12,7 @@ var foundFaults = []struct {
 	seed  uint64
 	fault string
 }{
+	{184, "reconciliation took a failed lookup of a late approval for an answer, and opened a case"},
 	{230, "points stayed earned on cash that was refunded by amount after a line that earns none"},
 	{981, "a refund in flight when its deposit was reversed never ended, and the order held its goods for ever"},
 	{1142, "the same, beside the refund of a second payment"},

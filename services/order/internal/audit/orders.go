@@ -125,7 +125,7 @@ func (f *file) checkReference(found *findings) {
 const (
 	// A due order is stepped within a second. This allows for a restart and for a backlog after it.
 	overdueAfter = 5 * time.Minute
-	// An attempt is settled within about 15 minutes of Toss being within reach.
+	// An attempt is settled within about 15 minutes, or has a case after 30.
 	confirmingLimit = time.Hour
 )
 
@@ -151,7 +151,7 @@ func (f *file) checkProgress(found *findings, now time.Time) {
 	case f.withPerson(lifecycle.OrderStuck):
 	case now.Sub(due) > overdueAfter:
 		found.add(comesToRest, o.ID, "it is %s and has been due for %s", o.Status, now.Sub(due).Round(time.Second))
-	case o.Status == lifecycle.Confirming && now.Sub(o.WaitingSince) > confirmingLimit:
-		found.add(comesToRest, o.ID, "it has been confirming for %s", now.Sub(o.WaitingSince).Round(time.Second))
+	case o.Status == lifecycle.Confirming && now.Sub(o.WaitingSince) > confirmingLimit && !f.withPerson(lifecycle.PaymentUnsettled):
+		found.add(comesToRest, o.ID, "it has been confirming for %s, and has no case", now.Sub(o.WaitingSince).Round(time.Second))
 	}
 }

@@ -70,6 +70,8 @@ type step struct {
 	sent, looked bool
 	// markAll marks every change, because the caller will not apply it.
 	markAll bool
+	// listed means that the provider lists a transaction of the payment, so no error dismisses it.
+	listed bool
 }
 
 // detach lets a step outlive its caller: a reply that nobody waits for must still be recorded.
@@ -152,7 +154,7 @@ func (s *step) lookUp(ctx context.Context, paymentKey string) (answered bool, er
 			return false, fmt.Errorf("the record of %s has lost an attempt", s.record.OrderID)
 		}
 		if reply.Outcome != provider.OK && reply.Outcome != provider.NotFound {
-			return attempt.Dismisses(reply), nil
+			return !s.listed && attempt.Dismisses(reply), nil
 		}
 		was := attempt.State
 		s.record.KeepSecrets(s.Keyring, attempt, payment)

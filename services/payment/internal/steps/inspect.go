@@ -26,7 +26,8 @@ func (e *Engine) Inspect(ctx context.Context, orderID string, paymentKeys []stri
 		var payment *provider.Payment
 		wait, err := e.read(ctx, claim, func() (reply provider.Reply) {
 			payment, reply = e.Provider.LookUp(ctx, key)
-			if attempt := record.Attempt(key); reply.Outcome == provider.NotFound || attempt != nil && attempt.Dismisses(reply) {
+			// A key that the caller names has a transaction behind it, so no error dismisses it.
+			if reply.Outcome == provider.NotFound || !slices.Contains(paymentKeys, key) && record.Attempt(key).Dismisses(reply) {
 				reply.Outcome = provider.OK
 			}
 			return reply

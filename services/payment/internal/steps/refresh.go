@@ -16,15 +16,15 @@ var ErrNotNow = errors.New("the provider cannot be asked now")
 
 // Refresh looks up every attempt that could still change, and marks what it finds.
 func (e *Engine) Refresh(ctx context.Context, orderID string, lane gate.Lane) (Result, error) {
-	return e.refresh(ctx, orderID, lane, (*ledger.Record).Changeable)
+	return e.refresh(ctx, orderID, lane, "")
 }
 
-// LookUp is Refresh for one recorded attempt, in the background.
+// LookUp is Refresh, in the background, for one recorded attempt that the provider lists a transaction of.
 func (e *Engine) LookUp(ctx context.Context, orderID, paymentKey string) (Result, error) {
-	return e.refresh(ctx, orderID, gate.Spare, func(*ledger.Record) []string { return []string{paymentKey} })
+	return e.refresh(ctx, orderID, gate.Spare, paymentKey)
 }
 
-func (e *Engine) refresh(ctx context.Context, orderID string, lane gate.Lane, choose func(*ledger.Record) []string) (Result, error) {
+func (e *Engine) refresh(ctx context.Context, orderID string, lane gate.Lane, listedKey string) (Result, error) {
 	ctx, cancel := e.detach(ctx, orderID)
 	defer cancel()
 	began := e.Now()
@@ -32,7 +32,7 @@ func (e *Engine) refresh(ctx context.Context, orderID string, lane gate.Lane, ch
 	if err != nil {
 		return Result{}, err
 	}
-	s := &step{Engine: e, record: record, claim: gate.Claim{Lane: lane, OrderID: orderID}, markAll: true}
+	s := &step{Engine: e, record: record, claim: gate.Claim{Lane: lane, OrderID: orderID}, markAll: true, listed: listedKey != ""}
 	defer s.release()
 
 	unsettled := record.Unsettled()
@@ -41,7 +41,11 @@ func (e *Engine) refresh(ctx context.Context, orderID string, lane gate.Lane, ch
 	if _, err := s.save(ctx); err != nil {
 		return Result{}, err
 	}
-	answered, err := s.lookUpAll(ctx, choose(s.record))
+	keys := s.record.Changeable()
+	if s.listed {
+		keys = []string{listedKey}
+	}
+	answered, err := s.lookUpAll(ctx, keys)
 	if err != nil {
 		return Result{}, err
 	}
@@ -78,7 +82,7 @@ func (e *Engine) Adopt(ctx context.Context, orderID, paymentKey string, amount i
 	if err != nil {
 		return false, err
 	}
-	s := &step{Engine: e, record: record, claim: gate.Claim{Lane: gate.Spare}, markAll: true}
+	s := &step{Engine: e, record: record, claim: gate.Claim{Lane: gate.Spare}, markAll: true, listed: true}
 	defer s.release()
 
 	if record.Attempt(paymentKey) != nil { // Order has presented it since, or an earlier call adopted it.
