@@ -20,7 +20,7 @@ import (
 
 const (
 	// This many seeds reach every situation.
-	usualSeeds  = 300
+	usualSeeds  = 500
 	maxFailures = 20
 )
 
