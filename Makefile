@@ -38,7 +38,7 @@ simulate: ## Run the seeded simulation: SEEDS=10000 [FROM=1] of them, or SEED=7 
 .PHONY: chaos
 chaos: ## Shop through kills and outages, then check the books (needs PostgreSQL and Redis): CHECKOUTS=50000 KILLS=100 SEED=1 LOCK=true
 	HANBEON_TEST_NO_SKIP=1 go test ./test/chaos -count=1 -timeout=0 -v -run=TestChaos \
-		-checkouts=$(or $(CHECKOUTS),50000) -kills=$(or $(KILLS),100) -seed=$(or $(SEED),1) -lock=$(or $(LOCK),true)
+		-checkouts=$(or $(CHECKOUTS),50000) -kills=$(or $(KILLS),100) -seed=$(or $(SEED),1) -lock=$(or $(LOCK),true) -within=$(or $(WITHIN),1h)
 
 .PHONY: generate
 generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)

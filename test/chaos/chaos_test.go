@@ -29,6 +29,7 @@ var (
 	checkouts = flag.Int("checkouts", 600, "how many buyers come")
 	kills     = flag.Int("kills", 6, "how many times a replica gets kill -9")
 	seed      = flag.Uint64("seed", 1, "decides what each buyer does, and the order and targets of the faults")
+	within    = flag.Duration("within", time.Hour, "when to let no more buyers in; every fault has struck by then")
 	lock      = flag.Bool("lock", true, "false runs without Redis, so that nothing is locked across replicas")
 )
 
@@ -126,10 +127,15 @@ func (r *run) shopThroughStorm(t *testing.T) (awaitBuyers func()) {
 	pace := time.NewTicker(faultSpacing*time.Duration(len(storm.schedule))/time.Duration(len(r.buyers)) + time.Microsecond)
 	defer pace.Stop()
 	atTill, inShop := make(chan struct{}, tills), make(chan struct{}, crowd)
+	opened := time.Now()
 	for n, b := range r.buyers {
 		require.False(t, t.Failed(), "stopped after %d checkouts", n)
 		<-pace.C
-		storm.advance(n, len(r.buyers))
+		progress := max(float64(n)/float64(len(r.buyers)), time.Since(opened).Seconds()/within.Seconds())
+		if storm.advance(progress); progress >= 1 {
+			r.buyers = r.buyers[:n]
+			break
+		}
 		inShop <- struct{}{}
 		atTill <- struct{}{}
 		shopping.Go(func() {

@@ -64,9 +64,9 @@ func newStorm(t *testing.T, r *run) *storm {
 	return s
 }
 
-// advance starts the faults that are due before buyer n comes in. They are spread evenly over the buyers, and overlap.
-func (s *storm) advance(n, buyers int) {
-	for ; s.struck < len(s.schedule) && (s.struck+1)*buyers/(len(s.schedule)+1) <= n; s.struck++ {
+// advance starts the faults that are due at some progress from 0 to 1. They are spread evenly, and overlap.
+func (s *storm) advance(progress float64) {
+	for ; s.struck < len(s.schedule) && float64(s.struck+1) <= progress*float64(len(s.schedule)+1); s.struck++ {
 		next := s.schedule[s.struck]
 		s.raging.Go(func() {
 			next.strike()
