@@ -40,6 +40,10 @@ chaos: ## Shop through kills and outages, then check the books (needs PostgreSQL
 	HANBEON_TEST_NO_SKIP=1 go test ./test/chaos -count=1 -timeout=0 -v -run=TestChaos \
 		-checkouts=$(or $(CHECKOUTS),50000) -kills=$(or $(KILLS),100) -seed=$(or $(SEED),1) -lock=$(or $(LOCK),true) -within=$(or $(WITHIN),1h)
 
+.PHONY: guards
+guards: ## Remove each guard, one at a time, and require a test to fail (needs PostgreSQL); GUARD=stock picks some
+	HANBEON_TEST_NO_SKIP=1 go test ./test/guards -count=1 -timeout=0 -v -remove -run='$(if $(GUARD),TestWithout$$/$(GUARD),.)'
+
 .PHONY: generate
 generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)
 	buf generate

@@ -117,3 +117,12 @@ func TestAStalledRefundDoesNotKeepAnAccountFromExpiring(t *testing.T) {
 	require.Equal(t, SendRefund, o.Task(o.Payment.Account.DueAt))
 	require.Equal(t, LookUp, o.Task(lapsed))
 }
+
+// The account is open again, so only the deposit on the way there says that the close is over.
+func TestADepositThatCameAndWentStillDropsTheClose(t *testing.T) {
+	s := awaiting(t)
+	s.commit(CancelUnpaid(s.order, "", start))
+	s.cancelAtToss("a", "", 4_000).apply()
+	require.Equal(t, AwaitingDeposit, s.order.Status)
+	require.Nil(t, s.order.Closing)
+}
