@@ -80,6 +80,8 @@ func (e *errand) checkCharges(order *orderv1.Order, cases []*orderv1.Case) {
 			charged = p.Charged()
 		}
 		switch {
+		case held < 0 && !hasOpen(cases, e.id, orderv1.CaseKind_CASE_KIND_DEPOSIT_REVERSED):
+			e.failf("I7: %d won of %s were refunded and never deposited, and %s has no case", -held, p.PaymentKey, e.id)
 		case held <= 0, own && isPaid(order):
 		case own && order.GetStatus() == orderv1.OrderStatus_ORDER_STATUS_REFUNDED && held <= byHand:
 		case !hasOpen(cases, e.id, refundCases...):
@@ -106,7 +108,9 @@ func (e *errand) checkRefunds(order *orderv1.Order) {
 		switch key := refund.GetTransactionKey(); {
 		case !succeeded(refund), refund.GetAmount() == 0:
 		case refund.GetManual():
-			total += refund.GetAmount()
+			if refund.GetPaymentKey() == order.GetPayment().GetPaymentKey() { // A failed order has a later payment for its own.
+				total += refund.GetAmount()
+			}
 		case booked[key] != nil:
 			e.failf("I4: %s books transaction %s again", brief(refund), key)
 		default:

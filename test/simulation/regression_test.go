@@ -16,6 +16,7 @@ var foundFaults = []struct {
 	{230, "points stayed earned on cash that was refunded by amount after a line that earns none"},
 	{981, "a refund in flight when its deposit was reversed never ended, and the order held its goods for ever"},
 	{1142, "the same, beside the refund of a second payment"},
+	{3534, "the failure log forgot that an account had lapsed, and a reversal after its refund opened no case"},
 }
 
 func TestSeedsThatFoundFaults(t *testing.T) {

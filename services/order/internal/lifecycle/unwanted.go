@@ -106,9 +106,16 @@ func (c *Change) giveBackMoney(attempt Attempt, s *Snapshot) {
 		failure.CancelReply = s.intent(last.ID, last.Round).Reply
 	}
 
+	if payment.State != MoneyArrived && held.Cash < o.Amount {
+		c.open(Case{Kind: DepositReversed, Cause: Cause("reversed " + attempt.PaymentKey), Summary: fmt.Sprintf(
+			"The bank reversed the deposit of payment %s, of which %d won had been refunded.", attempt.PaymentKey, o.Amount-held.Cash)})
+	}
+
+	// Only a lookup shows that an account has lapsed, and a later snapshot that comes without one must not undo that.
+	lapsed := payment.lapsed(s.LookedUpAt) || payment.State == AccountOpen && failure.CancelStatus == RefundSucceeded
 	failure.CancelStatus = RefundPending
 	switch {
-	case payment.State == AccountClosed, payment.lapsed(s.LookedUpAt), held.Cash <= 0:
+	case payment.State == AccountClosed, lapsed, held.Cash <= 0:
 		failure.CancelStatus = RefundSucceeded
 		c.moot(closeFailed(attempt.PaymentKey))
 		if last != nil {

@@ -92,3 +92,21 @@ func TestStuckOrderHasACaseUntilItMovesOn(t *testing.T) {
 	s.apply()
 	s.expectCases()
 }
+
+func TestALateAccountThatHasLapsedStaysSettled(t *testing.T) {
+	s := declined(t)
+	s.account("a", AccountOpen).apply()
+	s.lookUp(s.order.Payment.Account.DueAt.Add(time.Minute))
+	require.Equal(t, RefundSucceeded, s.order.Failure("a").CancelStatus)
+
+	s.apply()
+	require.Equal(t, RefundSucceeded, s.order.Failure("a").CancelStatus)
+}
+
+func TestALateDepositThatIsReversedAfterARefundOpensACase(t *testing.T) {
+	s := declined(t)
+	s.account("a", MoneyArrived).cancelAtToss("a", "", 1000).apply()
+	s.expectCases()
+	s.account("a", AccountOpen).apply()
+	s.expectCases(DepositReversed)
+}
