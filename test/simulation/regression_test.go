@@ -17,6 +17,7 @@ var foundFaults = []struct {
 	{981, "a refund in flight when its deposit was reversed never ended, and the order held its goods for ever"},
 	{1142, "the same, beside the refund of a second payment"},
 	{3534, "the failure log forgot that an account had lapsed, and a reversal after its refund opened no case"},
+	{8481, "the empty account that an order expired with was logged as a second approval, after a late one"},
 }
 
 func TestSeedsThatFoundFaults(t *testing.T) {

@@ -52,6 +52,8 @@ type Order struct {
 	Payment     *Payment  `json:"payment,omitempty"`
 	Declines    []Decline `json:"declines,omitempty"`
 	LastFailure *Refusal  `json:"lastFailure,omitempty"`
+	// EndedWith is the empty account that the order was canceled or expired with, once a late approval has taken its place.
+	EndedWith string `json:"endedWith,omitempty"`
 	// SeenVersion is the version of the last payment snapshot that was applied.
 	SeenVersion int64 `json:"seenVersion,omitempty"`
 

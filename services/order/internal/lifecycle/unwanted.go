@@ -53,7 +53,7 @@ func (c *Change) returnUnwanted(s *Snapshot) {
 			o.Payment = attempt.Payment
 		}
 		if o.Failure(attempt.PaymentKey) == nil {
-			if own && attempt.Payment.State != MoneyArrived {
+			if (own || attempt.PaymentKey == o.EndedWith) && attempt.Payment.State != MoneyArrived {
 				continue // the account that the order was canceled or expired with
 			}
 			c.logUnwanted(attempt)
@@ -75,6 +75,9 @@ func (c *Change) logUnwanted(attempt Attempt) {
 
 func (c *Change) fail(attempt Attempt, kind FailureType, message string) {
 	o := c.Order
+	if o.PaymentKey != attempt.PaymentKey {
+		o.EndedWith = o.PaymentKey
+	}
 	o.PaymentKey, o.Payment, o.WatchReversalUntil = attempt.PaymentKey, attempt.Payment, time.Time{}
 	c.logFailure(attempt, kind, message)
 	c.enter(Failed, Event{Type: OrderFailed})

@@ -110,3 +110,15 @@ func TestALateDepositThatIsReversedAfterARefundOpensACase(t *testing.T) {
 	s.account("a", AccountOpen).apply()
 	s.expectCases(DepositReversed)
 }
+
+func TestTheAccountThatAnOrderExpiredWithIsNoSecondApproval(t *testing.T) {
+	s := awaiting(t)
+	account := s.order.PaymentKey
+	s.lookUp(s.order.Payment.Account.DueAt.Add(time.Minute))
+	s.approve("late").apply()
+	s.apply()
+
+	require.Equal(t, Failed, s.order.Status)
+	require.Nil(t, s.order.Failure(account))
+	s.expectCases()
+}
