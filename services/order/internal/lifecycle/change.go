@@ -38,6 +38,7 @@ const (
 	// UnwantedPaymentReceived is money that the order cannot accept; UnwantedPaymentRefunded is its return.
 	UnwantedPaymentReceived EventType = "unwanted_payment.received"
 	UnwantedPaymentRefunded EventType = "unwanted_payment.refunded"
+	UnwantedPaymentReversed EventType = "unwanted_payment.reversed"
 	RefundRequested         EventType = "refund.requested"
 	RefundRefused           EventType = "refund.failed"
 	CaseOpened              EventType = "case.opened"
@@ -47,7 +48,7 @@ const (
 var EventTypes = []EventType{
 	OrderCreated, OrderConfirming, OrderPaymentDeclined, OrderAwaitingDeposit, OrderPaid, OrderDepositReversed,
 	OrderPartiallyRefunded, OrderRefunded, OrderCanceled, OrderExpired, OrderFailed, OrderFulfilled,
-	UnwantedPaymentReceived, UnwantedPaymentRefunded, RefundRequested, RefundRefused, CaseOpened,
+	UnwantedPaymentReceived, UnwantedPaymentRefunded, UnwantedPaymentReversed, RefundRequested, RefundRefused, CaseOpened,
 }
 
 // Event is one change, with the order as it stood right after it.

@@ -92,13 +92,7 @@ func (c *Change) logFailure(attempt Attempt, kind FailureType, message string) {
 // giveBackMoney takes the next step with an unwanted payment: close its account, or refund what it holds.
 func (c *Change) giveBackMoney(attempt Attempt, s *Snapshot) {
 	o, payment, failure := c.Order, attempt.Payment, c.Order.Failure(attempt.PaymentKey)
-	if payment.State == MoneyArrived && !failure.Received {
-		failure.Received = true
-		c.emit(Event{Type: UnwantedPaymentReceived, Cash: o.Amount, TaxFree: payment.TaxFree})
-	}
-	for _, cancel := range o.unbooked(attempt.Cancels) {
-		c.bookCancel(attempt.PaymentKey, cancel)
-	}
+	c.bookUnwanted(attempt, failure)
 	held := pricing.Portion{Cash: o.Amount, TaxFree: payment.TaxFree}
 	for _, cancel := range attempt.Cancels {
 		held.Cash -= cancel.Cash
@@ -139,6 +133,22 @@ func (c *Change) giveBackMoney(attempt Attempt, s *Snapshot) {
 		c.send(refund)
 	case last.Status == RefundFailed, last.Stalled:
 		failure.CancelStatus = RefundFailed
+	}
+}
+
+// bookUnwanted gives each movement of an unwanted payment's money its event, so that the export adds up.
+func (c *Change) bookUnwanted(attempt Attempt, failure *Failure) {
+	o, payment, unbooked := c.Order, attempt.Payment, c.Order.unbooked(attempt.Cancels)
+	if !failure.Received && (payment.State == MoneyArrived || len(unbooked) > 0) {
+		failure.Received = true
+		c.emit(Event{Type: UnwantedPaymentReceived, Cash: o.Amount, TaxFree: payment.TaxFree})
+	}
+	for _, cancel := range unbooked {
+		c.bookCancel(attempt.PaymentKey, cancel)
+	}
+	if failure.Received && payment.State != MoneyArrived {
+		failure.Received = false
+		c.emit(Event{Type: UnwantedPaymentReversed, Cash: -o.Amount, TaxFree: -payment.TaxFree})
 	}
 }
 

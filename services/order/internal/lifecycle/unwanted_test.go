@@ -44,6 +44,8 @@ func TestLateAccountIsClosedOrItsDepositRefunded(t *testing.T) {
 
 	s.expect(Failed, s.account("a", MoneyArrived).apply(), UnwantedPaymentReceived, RefundRequested)
 	require.Equal(t, SendRefund, s.order.Task(start))
+
+	s.expect(Failed, s.account("a", AccountOpen).apply(), UnwantedPaymentReversed)
 }
 
 func TestDepositAfterExpiryIsRefunded(t *testing.T) {
