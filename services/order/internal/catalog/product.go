@@ -4,6 +4,7 @@ package catalog
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -48,7 +49,19 @@ func Get(ctx context.Context, q database.Querier, id string) (Product, error) {
 
 // List returns the products after an id.
 func List(ctx context.Context, q database.Querier, after string, withArchived bool, size int) ([]Product, error) {
-	rows, err := sqlgen.New(q).ListProducts(ctx, sqlgen.ListProductsParams{After: after, WithArchived: withArchived, Size: int32(size)})
+	return all(sqlgen.New(q).ListProducts(ctx, sqlgen.ListProductsParams{After: after, WithArchived: withArchived, Size: int32(size)}))
+}
+
+// GetAll returns those of some products that exist.
+func GetAll(ctx context.Context, q database.Querier, ids map[string]bool) ([]Product, error) {
+	keys, err := json.Marshal(ids)
+	if err != nil {
+		return nil, err
+	}
+	return all(sqlgen.New(q).GetProducts(ctx, keys))
+}
+
+func all(rows []sqlgen.Product, err error) ([]Product, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list products: %w", err)
 	}

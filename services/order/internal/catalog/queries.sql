@@ -10,6 +10,10 @@ RETURNING *;
 -- name: GetProduct :one
 SELECT * FROM products WHERE id = @id;
 
+-- The ids are the keys of a JSON object, which is the one kind of list that both databases read alike.
+-- name: GetProducts :many
+SELECT * FROM products WHERE id IN (SELECT key FROM json_each(@ids));
+
 -- name: ListProducts :many
 SELECT * FROM products WHERE id > @after AND (NOT archived OR CAST(@with_archived AS BOOLEAN)) ORDER BY id LIMIT @size;
 

@@ -60,7 +60,10 @@ func (s *Service) plan(ctx context.Context, draft Draft, orderID string) (*lifec
 	if draft.Points > 0 && draft.CustomerID == "" {
 		return nil, problem.Invalid("customerId", "a guest has no points to spend")
 	}
-	shelf := newShelf(s.deps.DB, now)
+	shelf, err := newShelf(ctx, s.deps.DB, now, draft.Items)
+	if err != nil {
+		return nil, err
+	}
 	lines, err := shelf.lines(ctx, draft.Items)
 	if err != nil {
 		return nil, err

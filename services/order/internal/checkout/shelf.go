@@ -34,8 +34,21 @@ type shelf struct {
 	counted  int64 // nights
 }
 
-func newShelf(db database.Querier, now time.Time) *shelf {
-	return &shelf{db: db, now: now, products: map[string]*catalog.Product{}, nights: map[lifecycle.Claim]catalog.Night{}}
+// newShelf reads the products of several items in one round trip. One product is cheaper to read by its key.
+func newShelf(ctx context.Context, db database.Querier, now time.Time, items []Item) (*shelf, error) {
+	s := &shelf{db: db, now: now, products: map[string]*catalog.Product{}, nights: map[lifecycle.Claim]catalog.Night{}}
+	ids := map[string]bool{}
+	for _, item := range items {
+		ids[item.ProductID] = true
+	}
+	if len(ids) < 2 {
+		return s, nil
+	}
+	products, err := catalog.GetAll(ctx, db, ids)
+	for i := range products {
+		s.products[products[i].ID] = &products[i]
+	}
+	return s, err
 }
 
 func (s *shelf) lines(ctx context.Context, items []Item) ([]pricing.Line, error) {
@@ -101,7 +114,11 @@ func lineField(index int, name string) string { return fmt.Sprintf("lines[%d].%s
 
 // PutCart replaces a customer's cart with items of the catalog. They need not be available now.
 func (s *Service) PutCart(ctx context.Context, customerID string, items []Item) ([]cart.Item, error) {
-	shelf, contents := newShelf(s.deps.DB, s.now()), make([]cart.Item, len(items))
+	shelf, err := newShelf(ctx, s.deps.DB, s.now(), items)
+	if err != nil {
+		return nil, err
+	}
+	contents := make([]cart.Item, len(items))
 	for i, item := range items {
 		if item.Custom != nil {
 			return nil, problem.Invalid(lineField(i, "productId"), "a cart holds only products of the catalog")

@@ -90,3 +90,18 @@ func TestABookedRoomIsNotWithdrawn(t *testing.T) {
 		}))
 	})
 }
+
+func TestSeveralProductsAreReadAtOnce(t *testing.T) {
+	const awkward = `머그 "큰" \ <1>.a`
+	eachStore(t, func(s store) {
+		s.commit(s.product(pricing.Goods, 1))
+		var found []catalog.Product
+		s.commit(func(tx database.Querier) (err error) {
+			if _, err = catalog.Put(s.Context(), tx, catalog.Product{ID: awkward, Kind: pricing.Goods}); err == nil {
+				found, err = catalog.GetAll(s.Context(), tx, map[string]bool{awkward: true, "missing": true})
+			}
+			return err
+		})
+		require.Equal(s, []catalog.Product{{ID: awkward, Kind: pricing.Goods}}, found)
+	})
+}

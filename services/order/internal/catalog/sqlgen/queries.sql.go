@@ -7,6 +7,7 @@ package sqlgen
 
 import (
 	"context"
+	"encoding/json"
 )
 
 const bookNight = `-- name: BookNight :exec
@@ -69,6 +70,46 @@ func (q *Queries) GetProduct(ctx context.Context, id string) (Product, error) {
 		&i.CancelWindow,
 	)
 	return i, err
+}
+
+const getProducts = `-- name: GetProducts :many
+SELECT id, name, kind, price, stock, opening_stock, archived, purchase_limit, tax_free, earn_rate_bps, cancel_window FROM products WHERE id IN (SELECT key FROM json_each($1))
+`
+
+// The ids are the keys of a JSON object, which is the one kind of list that both databases read alike.
+func (q *Queries) GetProducts(ctx context.Context, ids json.RawMessage) ([]Product, error) {
+	rows, err := q.db.QueryContext(ctx, getProducts, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Product
+	for rows.Next() {
+		var i Product
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Kind,
+			&i.Price,
+			&i.Stock,
+			&i.OpeningStock,
+			&i.Archived,
+			&i.PurchaseLimit,
+			&i.TaxFree,
+			&i.EarnRateBps,
+			&i.CancelWindow,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listNights = `-- name: ListNights :many
