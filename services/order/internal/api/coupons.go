@@ -4,6 +4,7 @@ import (
 	"context"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/coupon"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
 )
@@ -12,7 +13,7 @@ import (
 func (s *Server) PutCoupon(ctx context.Context, r *orderv1.PutCouponRequest) (*orderv1.Coupon, error) {
 	stored, err := coupon.Put(ctx, s.deps.DB, coupon.Coupon{
 		Code: r.GetCode(), MaxUses: r.GetMaxUses(), MaxUsesPerCustomer: r.GetMaxUsesPerCustomer(), CustomerID: r.GetCustomerId(),
-		ExpiresAt: timeOf(r.GetExpireTime()),
+		ExpiresAt: pbtime.Time(r.GetExpireTime()),
 		Offer: pricing.Offer{
 			AmountOff: r.GetAmountOff(), PercentOff: int64(r.GetPercentOff()), MaxDiscount: r.GetMaxDiscount(),
 			MinAmount: r.GetMinAmount(), ProductIDs: r.GetProductIds(),
@@ -42,6 +43,6 @@ func couponMessage(c coupon.Coupon) *orderv1.Coupon {
 	return &orderv1.Coupon{
 		Code: c.Code, AmountOff: c.AmountOff, PercentOff: int32(c.PercentOff), MaxDiscount: c.MaxDiscount, MinAmount: c.MinAmount,
 		MaxUses: c.MaxUses, MaxUsesPerCustomer: c.MaxUsesPerCustomer, ProductIds: c.ProductIDs, CustomerId: c.CustomerID,
-		ExpireTime: timestamp(c.ExpiresAt), Used: c.Used,
+		ExpireTime: pbtime.Stamp(c.ExpiresAt), Used: c.Used,
 	}
 }

@@ -10,6 +10,7 @@ import (
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/cart"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/points"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/purchase"
@@ -46,7 +47,7 @@ func (s *Server) ListPointEntries(ctx context.Context, r *orderv1.ListPointEntri
 	messages, next := cut(page, entries, func(e points.Entry) string { return strconv.FormatInt(e.Number, 10) },
 		func(e points.Entry) *orderv1.PointEntry {
 			return &orderv1.PointEntry{
-				Delta: e.Delta, Reason: e.Reason, OrderId: e.OrderID, CreateTime: timestamp(e.CreatedAt), SpendableTime: timestamp(e.SpendableAt),
+				Delta: e.Delta, Reason: e.Reason, OrderId: e.OrderID, CreateTime: pbtime.Stamp(e.CreatedAt), SpendableTime: pbtime.Stamp(e.SpendableAt),
 			}
 		})
 	return &orderv1.ListPointEntriesResponse{Entries: messages, NextPageToken: next}, err

@@ -10,6 +10,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/kst"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/internal/typed"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
@@ -33,7 +34,7 @@ func (s *Server) draftOf(caller auth.Caller, r *orderv1.CreateOrderRequest) (dra
 			Metadata: r.GetMetadata(), ReturnURL: strings.TrimSpace(r.GetReturnUrl()),
 			MerchantConfirms: r.GetConfirmBy() == orderv1.ConfirmBy_CONFIRM_BY_MERCHANT,
 			CashReceipt:      cashReceiptTypes[r.GetCashReceiptType()], Escrow: r.GetUseEscrow(),
-			ExpiresAt: timeOf(r.GetExpireTime()), DepositDeadline: timeOf(r.GetDepositDeadline()),
+			ExpiresAt: pbtime.Time(r.GetExpireTime()), DepositDeadline: pbtime.Time(r.GetDepositDeadline()),
 		},
 	}
 	if caller.Kind != auth.Merchant {

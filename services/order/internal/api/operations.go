@@ -12,6 +12,7 @@ import (
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/kst"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/idempotency"
@@ -31,7 +32,7 @@ func (s *Server) ListFailures(ctx context.Context, r *orderv1.ListFailuresReques
 			return &orderv1.Failure{
 				OrderId: o.ID, PaymentKey: f.PaymentKey, CustomerId: o.CustomerID, Amount: o.Amount, ErrorType: string(f.Type), ErrorMessage: f.Message,
 				CancelStatus:   enum[orderv1.CancelStatus](orderv1.CancelStatus_value, "CANCEL_STATUS_", f.CancelStatus),
-				CancelResponse: f.CancelReply, CreateTime: timestamp(f.CreatedAt), RefundId: f.RefundID,
+				CancelResponse: f.CancelReply, CreateTime: pbtime.Stamp(f.CreatedAt), RefundId: f.RefundID,
 			}
 		})
 	})
@@ -62,7 +63,7 @@ func caseMessage(c orderdb.Case) *orderv1.Case {
 	m := &orderv1.Case{
 		CaseId: c.ID, Kind: enum[orderv1.CaseKind](orderv1.CaseKind_value, "CASE_KIND_", c.Kind), Status: orderv1.CaseStatus_CASE_STATUS_OPEN,
 		OrderId: c.OrderID, RefundId: c.RefundID, Summary: c.Summary, Action: c.Kind.Action(), Note: c.Note, ResolvedBy: c.ResolvedBy,
-		CreateTime: timestamp(c.CreatedAt), ResolveTime: timestamp(c.ResolvedAt),
+		CreateTime: pbtime.Stamp(c.CreatedAt), ResolveTime: pbtime.Stamp(c.ResolvedAt),
 	}
 	if !c.ResolvedAt.IsZero() {
 		m.Status = orderv1.CaseStatus_CASE_STATUS_RESOLVED

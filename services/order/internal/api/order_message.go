@@ -1,12 +1,9 @@
 package api
 
 import (
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/bank"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
 )
@@ -20,8 +17,8 @@ func orderMessage(o *lifecycle.Order) *orderv1.Order {
 		DiscountAmount: o.Discount, CouponCode: o.Coupon, Points: o.Points,
 		LastFailure: failureMessage(o.LastFailure), Payment: paymentMessage(o),
 		CustomerId: o.CustomerID, Reference: o.Reference, Metadata: o.Metadata, ReturnUrl: o.ReturnURL, ConfirmBy: orderv1.ConfirmBy_CONFIRM_BY_BUYER,
-		CreateTime: timestamp(o.CreatedAt), UpdateTime: timestamp(o.UpdatedAt), ExpireTime: timestamp(o.ExpiresAt),
-		DepositDeadline: timestamp(o.DepositDeadline), FulfillTime: timestamp(o.FulfilledAt), BuyerCancelUntil: timestamp(o.BuyerCancelUntil()),
+		CreateTime: pbtime.Stamp(o.CreatedAt), UpdateTime: pbtime.Stamp(o.UpdatedAt), ExpireTime: pbtime.Stamp(o.ExpiresAt),
+		DepositDeadline: pbtime.Stamp(o.DepositDeadline), FulfillTime: pbtime.Stamp(o.FulfilledAt), BuyerCancelUntil: pbtime.Stamp(o.BuyerCancelUntil()),
 		CancelReason: o.CancelReason, Closing: o.Closing != nil && o.Closing.PaymentKey == o.PaymentKey,
 	}
 	if o.MerchantConfirms {
@@ -51,13 +48,13 @@ func paymentMessage(o *lifecycle.Order) *orderv1.Payment {
 	}
 	m := &orderv1.Payment{
 		PaymentKey: o.PaymentKey, Method: enum[orderv1.PaymentMethod](orderv1.PaymentMethod_value, "PAYMENT_METHOD_", p.Method),
-		ApproveTime: timestamp(p.ApprovedAt), Institution: p.Institution, MaskedCardNumber: p.MaskedCard, InstallmentMonths: p.Installments,
+		ApproveTime: pbtime.Stamp(p.ApprovedAt), Institution: p.Institution, MaskedCardNumber: p.MaskedCard, InstallmentMonths: p.Installments,
 		ApprovalNumber: p.ApprovalNumber, ReceiptUrl: p.ReceiptURL, CashReceiptUrl: p.CashReceiptURL, Escrow: p.Escrow,
-		RefundableUntil: timestamp(p.RefundableUntil), PartialRefundable: p.PartialRefundable,
+		RefundableUntil: pbtime.Stamp(p.RefundableUntil), PartialRefundable: p.PartialRefundable,
 	}
 	if account := p.Account; account != nil {
 		m.VirtualAccount = &orderv1.VirtualAccount{
-			BankCode: account.Bank, BankName: bank.Name(account.Bank), AccountNumber: account.Number, DueTime: timestamp(o.DepositDue()),
+			BankCode: account.Bank, BankName: bank.Name(account.Bank), AccountNumber: account.Number, DueTime: pbtime.Stamp(o.DepositDue()),
 			RefundStatus:  enum[orderv1.BankRefundStatus](orderv1.BankRefundStatus_value, "BANK_REFUND_STATUS_", account.BankRefund),
 			RefundAccount: accountMessage(account.RefundAccount),
 		}
@@ -75,7 +72,7 @@ func refundMessage(orderID string, r *lifecycle.Refund) *orderv1.Refund {
 		Origin: enum[orderv1.RefundOrigin](orderv1.RefundOrigin_value, "REFUND_ORIGIN_", r.Origin), RequestedBy: r.RequestedBy, Manual: r.Manual,
 		RefundAccount: accountMessage(r.Account), Failure: failureMessage(r.Refusal), Stalled: r.Stalled,
 		PaymentKey: r.PaymentKey, TransactionKey: r.TransactionKey,
-		CreateTime: timestamp(r.CreatedAt), CompleteTime: timestamp(r.CompletedAt), ExpectedTime: timestamp(r.ExpectedAt),
+		CreateTime: pbtime.Stamp(r.CreatedAt), CompleteTime: pbtime.Stamp(r.CompletedAt), ExpectedTime: pbtime.Stamp(r.ExpectedAt),
 	}
 }
 
@@ -90,24 +87,10 @@ func failureMessage(r *lifecycle.Refusal) *orderv1.PaymentFailure {
 	if r == nil {
 		return nil
 	}
-	return &orderv1.PaymentFailure{Code: r.Code, Message: r.Message, Time: timestamp(r.At), Reported: r.Kind == lifecycle.Reported}
+	return &orderv1.PaymentFailure{Code: r.Code, Message: r.Message, Time: pbtime.Stamp(r.At), Reported: r.Kind == lifecycle.Reported}
 }
 
 // enum returns the protobuf value of a name. Our own types spell their values as the enums do, less the prefix.
 func enum[Enum ~int32, Name ~string](values map[string]int32, prefix string, name Name) Enum {
 	return Enum(values[prefix+string(name)])
-}
-
-func timestamp(t time.Time) *timestamppb.Timestamp {
-	if t.IsZero() {
-		return nil
-	}
-	return timestamppb.New(t)
-}
-
-func timeOf(t *timestamppb.Timestamp) time.Time {
-	if t == nil {
-		return time.Time{}
-	}
-	return t.AsTime()
 }

@@ -5,6 +5,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/idempotency"
@@ -14,7 +15,7 @@ import (
 // SignIn implements StaffService.
 func (s *Server) SignIn(ctx context.Context, r *orderv1.SignInRequest) (*orderv1.SignInResponse, error) {
 	grant, err := s.deps.Staff.SignIn(ctx, r.GetLogin(), r.GetPassword(), auth.From(ctx).Address)
-	return &orderv1.SignInResponse{Credential: grant.Credential, ExpireTime: timestamp(grant.Expires), Caller: callerMessage(grant.Identity)}, err
+	return &orderv1.SignInResponse{Credential: grant.Credential, ExpireTime: pbtime.Stamp(grant.Expires), Caller: callerMessage(grant.Identity)}, err
 }
 
 // SignOut implements StaffService.

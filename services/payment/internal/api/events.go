@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/ledger"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/provider"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/store"
@@ -90,7 +91,7 @@ func (p *Payments) GetHistory(ctx context.Context, request *paymentv1.GetHistory
 }
 
 func attemptEntry(attempt *ledger.Attempt) *paymentv1.HistoryEntry {
-	entry := &paymentv1.HistoryEntry{Time: timestamp(attempt.CreateTime), Kind: "attempt", Subject: attempt.PaymentKey, Outcome: "PENDING"}
+	entry := &paymentv1.HistoryEntry{Time: pbtime.Stamp(attempt.CreateTime), Kind: "attempt", Subject: attempt.PaymentKey, Outcome: "PENDING"}
 	switch attempt.State {
 	case ledger.Succeeded:
 		entry.Outcome = "APPROVED"
@@ -102,7 +103,7 @@ func attemptEntry(attempt *ledger.Attempt) *paymentv1.HistoryEntry {
 }
 
 func intentEntry(intent *ledger.Intent) *paymentv1.HistoryEntry {
-	entry := &paymentv1.HistoryEntry{Time: timestamp(intent.RoundTime), Kind: "cancel", Subject: intent.ID, Outcome: "PENDING", Detail: intent.Reply}
+	entry := &paymentv1.HistoryEntry{Time: pbtime.Stamp(intent.RoundTime), Kind: "cancel", Subject: intent.ID, Outcome: "PENDING", Detail: intent.Reply}
 	switch {
 	case intent.State == ledger.Succeeded:
 		entry.Outcome = "SUCCEEDED"
@@ -116,7 +117,7 @@ func intentEntry(intent *ledger.Intent) *paymentv1.HistoryEntry {
 
 func noteEntry(note store.WebhookNote) *paymentv1.HistoryEntry {
 	return &paymentv1.HistoryEntry{
-		Time: timestamp(note.Time), Kind: "webhook", Subject: note.EventType, Outcome: note.Status,
+		Time: pbtime.Stamp(note.Time), Kind: "webhook", Subject: note.EventType, Outcome: note.Status,
 		Detail: strings.ReplaceAll(string(note.Verdict), "_", " "),
 	}
 }

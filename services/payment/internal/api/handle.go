@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"time"
 
 	"buf.build/go/protovalidate"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
@@ -38,13 +36,6 @@ func handle[Response any](ctx context.Context, request proto.Message, work func(
 		return nil, problem.New(problem.Internal, "the payment service failed")
 	}
 	return nil, problem.New(problem.Unavailable, "the payment service cannot do this now; ask again")
-}
-
-func timestamp(t time.Time) *timestamppb.Timestamp {
-	if t.IsZero() {
-		return nil
-	}
-	return timestamppb.New(t)
 }
 
 func convert[From, To any](items []From, to func(From) To) []To {

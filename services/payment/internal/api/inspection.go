@@ -7,6 +7,7 @@ import (
 
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/provider"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/steps"
 )
@@ -35,7 +36,7 @@ func (i *Inspection) ListTransactions(ctx context.Context, request *paymentv1.Li
 			if row.Status.Approved() && ids.IsOrder(row.OrderID) {
 				page.Transactions = append(page.Transactions, &paymentv1.Transaction{
 					TransactionKey: row.Key, OrderId: row.OrderID, PaymentKey: row.PaymentKey, Amount: row.Amount,
-					AwaitingDeposit: row.Status == provider.StatusAwaitingDeposit, Time: timestamp(row.Time),
+					AwaitingDeposit: row.Status == provider.StatusAwaitingDeposit, Time: pbtime.Stamp(row.Time),
 				})
 			}
 		}

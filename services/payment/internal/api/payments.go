@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/gate"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/ledger"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/provider"
@@ -58,7 +59,7 @@ func stepMessage(result steps.Result, err error) (*paymentv1.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	step := &paymentv1.Step{Snapshot: snapshotMessage(result.Record), RetryReason: result.RetryReason, LookupTime: timestamp(result.LookupTime)}
+	step := &paymentv1.Step{Snapshot: snapshotMessage(result.Record), RetryReason: result.RetryReason, LookupTime: pbtime.Stamp(result.LookupTime)}
 	if result.RetryAfter > 0 {
 		step.RetryAfter = durationpb.New(result.RetryAfter)
 	}
@@ -97,10 +98,10 @@ func (p *Payments) GetStatus(ctx context.Context, request *paymentv1.GetStatusRe
 		}
 		status := &paymentv1.GetStatusResponse{
 			Flowing: report.Flowing(), Breaker: report.Breaker.String(), Backlog: report.Pending,
-			OldestPendingTime: timestamp(report.Oldest), LastWebhookTime: timestamp(report.LastWebhook),
+			OldestPendingTime: pbtime.Stamp(report.Oldest), LastWebhookTime: pbtime.Stamp(report.LastWebhook),
 		}
 		if report.Paused > 0 {
-			status.PauseEndTime = timestamp(report.Time.Add(report.Paused))
+			status.PauseEndTime = pbtime.Stamp(report.Time.Add(report.Paused))
 		}
 		return status, nil
 	})

@@ -7,6 +7,7 @@ import (
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
 	"github.com/hanbeon-pay/hanbeon/internal/kst"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/provider"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/reconcile"
@@ -96,7 +97,7 @@ func runMessage(run *store.Run) *paymentv1.Run {
 		RunId: run.ID, Date: run.Date, State: paymentv1.RunState_RUN_STATE_RUNNING,
 		TransactionCount: run.Rows.All + run.WindowRows.All, ForeignCount: run.Rows.Foreign + run.WindowRows.Foreign,
 		CorrectedCount: run.Corrected, UnexplainedCount: run.Unexplained, SettlementCount: run.Settlements,
-		Error: run.Error, CreateTime: timestamp(run.CreateTime), FinishTime: timestamp(run.FinishTime),
+		Error: run.Error, CreateTime: pbtime.Stamp(run.CreateTime), FinishTime: pbtime.Stamp(run.FinishTime),
 	}
 	if !run.FinishTime.IsZero() {
 		message.State = paymentv1.RunState_RUN_STATE_DONE

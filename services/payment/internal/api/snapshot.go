@@ -2,6 +2,7 @@ package api
 
 import (
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/ledger"
 	"github.com/hanbeon-pay/hanbeon/services/payment/internal/provider"
 )
@@ -61,7 +62,7 @@ func snapshotMessage(record *ledger.Record) *paymentv1.Snapshot {
 
 func attemptMessage(attempt *ledger.Attempt) *paymentv1.Attempt {
 	message := &paymentv1.Attempt{
-		PaymentKey: attempt.PaymentKey, Amount: attempt.Amount, State: attemptStates[attempt.State], CreateTime: timestamp(attempt.CreateTime),
+		PaymentKey: attempt.PaymentKey, Amount: attempt.Amount, State: attemptStates[attempt.State], CreateTime: pbtime.Stamp(attempt.CreateTime),
 	}
 	switch attempt.State {
 	case ledger.Succeeded:
@@ -82,9 +83,9 @@ func paymentMessage(attempt *ledger.Attempt) *paymentv1.Payment {
 		State:             paymentStates[payment.State],
 		Method:            methods[payment.Method],
 		TaxFreeAmount:     payment.TaxFreeAmount,
-		ApproveTime:       timestamp(payment.ApproveTime),
+		ApproveTime:       pbtime.Stamp(payment.ApproveTime),
 		TransactionKey:    payment.TransactionKey,
-		RefundableUntil:   timestamp(payment.RefundableUntil),
+		RefundableUntil:   pbtime.Stamp(payment.RefundableUntil),
 		PartialRefundable: payment.PartialRefundable,
 		Institution:       payment.Institution,
 		MaskedCardNumber:  payment.MaskedCardNumber,
@@ -98,7 +99,7 @@ func paymentMessage(attempt *ledger.Attempt) *paymentv1.Payment {
 		if cancel.State == provider.CancelDone {
 			message.Cancels = append(message.Cancels, &paymentv1.Cancel{
 				TransactionKey: cancel.TransactionKey, Amount: cancel.Amount, TaxFreeAmount: cancel.TaxFreeAmount,
-				IntentId: cancel.IntentID, Reason: cancel.Reason, CancelTime: timestamp(cancel.Time), ExpectedTime: timestamp(cancel.ExpectedTime),
+				IntentId: cancel.IntentID, Reason: cancel.Reason, CancelTime: pbtime.Stamp(cancel.Time), ExpectedTime: pbtime.Stamp(cancel.ExpectedTime),
 			})
 		}
 	}
@@ -108,7 +109,7 @@ func paymentMessage(attempt *ledger.Attempt) *paymentv1.Payment {
 	account := payment.Account
 	message.VirtualAccount = &paymentv1.VirtualAccount{
 		BankCode: account.BankCode, AccountNumber: account.Number,
-		DueTime: timestamp(account.DueTime), RefundState: bankRefundStates[account.Refund],
+		DueTime: pbtime.Stamp(account.DueTime), RefundState: bankRefundStates[account.Refund],
 	}
 	if saved := attempt.MaskedRefundAccount; attempt.RefundAccount != nil {
 		message.VirtualAccount.SavedRefundAccount = &paymentv1.BankAccount{BankCode: saved.BankCode, AccountNumber: saved.Number}
