@@ -75,7 +75,7 @@ func (g *Guard) check(ctx context.Context, method string) error {
 	if method == healthv1.Health_Check_FullMethodName {
 		return nil
 	}
-	presented := []byte(incoming(ctx, authorizationKey))
+	presented := []byte(Incoming(ctx, authorizationKey))
 	for _, grant := range g.grants {
 		if subtle.ConstantTimeCompare(presented, grant.header) != 1 {
 			continue

@@ -15,16 +15,16 @@ const (
 )
 
 func adoptPublicIDs(ctx context.Context) context.Context {
-	id := telemetry.AdoptRequestID(incoming(ctx, requestIDKey))
+	id := telemetry.AdoptRequestID(Incoming(ctx, requestIDKey))
 	_ = grpc.SetHeader(ctx, metadata.Pairs(requestIDKey, id)) // Fails only after the headers are sent.
 	return telemetry.WithRequestID(ctx, id)
 }
 
 func adoptInternalIDs(ctx context.Context) context.Context {
-	if id := incoming(ctx, orderIDKey); telemetry.IsPlainID(id) {
+	if id := Incoming(ctx, orderIDKey); telemetry.IsPlainID(id) {
 		ctx = telemetry.WithOrderID(ctx, id)
 	}
-	return telemetry.WithRequestID(ctx, telemetry.AdoptRequestID(incoming(ctx, requestIDKey)))
+	return telemetry.WithRequestID(ctx, telemetry.AdoptRequestID(Incoming(ctx, requestIDKey)))
 }
 
 // outgoing replaces the metadata of ctx, so that nothing a public caller sent
@@ -40,7 +40,8 @@ func outgoing(ctx context.Context, credential string) context.Context {
 	return metadata.NewOutgoingContext(ctx, md)
 }
 
-func incoming(ctx context.Context, key string) string {
+// Incoming returns the first value that the caller sent under a metadata key, or "".
+func Incoming(ctx context.Context, key string) string {
 	if values := metadata.ValueFromIncomingContext(ctx, key); len(values) > 0 {
 		return values[0]
 	}

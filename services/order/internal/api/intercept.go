@@ -8,12 +8,12 @@ import (
 
 	middleware "github.com/grpc-ecosystem/go-grpc-middleware/v2"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	"github.com/hanbeon-pay/hanbeon/internal/rpc"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/idempotency"
@@ -78,7 +78,7 @@ func (s *Server) authorize(ctx context.Context, name string) (context.Context, e
 		if !overHTTP {
 			address = s.config.Proxies.FromPeer(ctx)
 		}
-		caller, err := s.admit(ctx, name == orderv1.OrderService_CreateOrder_FullMethodName, incoming(ctx, authorizationKey), address)
+		caller, err := s.admit(ctx, name == orderv1.OrderService_CreateOrder_FullMethodName, rpc.Incoming(ctx, authorizationKey), address)
 		if err != nil {
 			return ctx, err
 		}
@@ -124,7 +124,7 @@ func (s *Server) confine(ctx context.Context, request any, _ *grpc.UnaryServerIn
 
 // idempotent applies a POST's Idempotency-Key. A preview stores nothing, so its key stays free for the real request.
 func (s *Server) idempotent(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	key, caller := incoming(ctx, idempotencyKey), auth.From(ctx)
+	key, caller := rpc.Incoming(ctx, idempotencyKey), auth.From(ctx)
 	message, _ := request.(proto.Message)
 	preview, _ := request.(interface{ GetValidateOnly() bool })
 	switch {
@@ -147,13 +147,6 @@ func (s *Server) idempotent(ctx context.Context, request any, info *grpc.UnarySe
 func orderIDOf(request any) string {
 	if named, ok := request.(interface{ GetOrderId() string }); ok {
 		return named.GetOrderId()
-	}
-	return ""
-}
-
-func incoming(ctx context.Context, key string) string {
-	if values := metadata.ValueFromIncomingContext(ctx, key); len(values) > 0 {
-		return values[0]
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	"github.com/hanbeon-pay/hanbeon/internal/rpc"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/idempotency"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff"
@@ -134,7 +135,9 @@ func (s *Server) ListAuditEntries(ctx context.Context, r *orderv1.ListAuditEntri
 func identityOf(ctx context.Context) staff.Identity { return staff.IdentityOf(auth.From(ctx)) }
 
 // credentialOf returns what the caller sent, for the few methods that act on the credential itself.
-func credentialOf(ctx context.Context) string { return auth.Bearer(incoming(ctx, authorizationKey)) }
+func credentialOf(ctx context.Context) string {
+	return auth.Bearer(rpc.Incoming(ctx, authorizationKey))
+}
 
 func callerMessage(who staff.Identity) *orderv1.Caller {
 	return &orderv1.Caller{Name: who.Name, Role: who.Role, Staff: who.Person}
