@@ -67,9 +67,6 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 // Signal sends a signal. It does nothing once the child has exited.
 func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
 
-// Exited is closed when the child has exited.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
 // Wait waits for the child and returns its exit code, or -1 if a signal ended it.
 func (p *Process) Wait() int {
 	<-p.exited
