@@ -62,5 +62,5 @@ func (t *turnstile) leave() { <-t.slots }
 
 func (t *turnstile) refuse() error {
 	t.lastRefusal.Store(new(time.Now()))
-	return problem.Throttled(calmAfter)
+	return &problem.Error{Code: problem.RateLimited, Message: "more new orders are arriving than can be served; try again shortly", RetryAfter: calmAfter}
 }
