@@ -28,7 +28,7 @@ test: .cache/bin/gotestsum ## Run the tests; those that need PostgreSQL, Redis o
 	.cache/bin/gotestsum --format pkgname --format-hide-empty-pkg -- -count=1 -timeout 20m $(TESTFLAGS) $(PACKAGES)
 
 .PHONY: bench
-bench: ## Measure the built binaries, for about 40 minutes (needs PostgreSQL and Redis); BENCH=Checkout picks some
+bench: ## Measure the built binaries, for half an hour or more (needs PostgreSQL and Redis); BENCH=Checkout picks some
 	go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h ./test/bench ./test/backoffice
 
 .PHONY: simulate
