@@ -23,3 +23,11 @@ func Time(t *timestamppb.Timestamp) time.Time {
 	}
 	return t.AsTime()
 }
+
+// Micros converts a stored time. It returns nil for 0, which is how NULL is read.
+func Micros(micros int64) *timestamppb.Timestamp {
+	if micros == 0 {
+		return nil
+	}
+	return timestamppb.New(time.UnixMicro(micros))
+}

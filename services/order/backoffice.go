@@ -7,6 +7,7 @@ import (
 	"time"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/api"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/delivery"
@@ -50,12 +51,7 @@ func (s *Service) EnsureAdmin(ctx context.Context, login, password string) error
 
 // purge deletes expired sessions and old deliveries until ctx ends.
 func (s *Service) purge(ctx context.Context) {
-	for {
-		select {
-		case <-time.After(purgeEvery):
-		case <-ctx.Done():
-			return
-		}
+	for pause.For(ctx, purgeEvery) == nil {
 		if err := errors.Join(s.staff.Purge(ctx), s.courier.Purge(ctx)); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "could not delete what has expired", "error", err)
 		}

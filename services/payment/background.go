@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 )
 
 const (
@@ -45,19 +47,16 @@ func (s *Service) RunOnce(ctx context.Context) (done int, err error) {
 
 // repeat makes a pass every tick, or sooner if the last one asked for that.
 func repeat(ctx context.Context, pass func(context.Context) (done int, wait time.Duration, err error)) {
-	for ctx.Err() == nil {
+	pause.Between(ctx, func() time.Duration {
 		_, wait, err := pass(ctx)
 		if err != nil && ctx.Err() == nil {
 			slog.ErrorContext(ctx, "the payment service's background work failed", "error", err)
 		}
-		if wait <= 0 || wait > tick {
-			wait = tick
+		if wait <= 0 {
+			return tick
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait):
-		}
-	}
+		return min(wait, tick)
+	})
 }
 
 // upkeep settles abandoned attempts and, after a key rotation, seals secrets under the new key.

@@ -11,7 +11,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
-	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/event"
@@ -96,7 +96,7 @@ func EventJSON(stored event.Stored) ([]byte, error) {
 
 func eventMessage(e event.Stored) (*orderv1.Event, error) {
 	m := &orderv1.Event{
-		Id: e.ID, Type: e.Type, OrderId: e.OrderID, CreateTime: database.Timestamp(e.CreatedAt), Cursor: event.Cursor(*e.Position),
+		Id: e.ID, Type: e.Type, OrderId: e.OrderID, CreateTime: pbtime.Micros(e.CreatedAt), Cursor: event.Cursor(*e.Position),
 		CaseId: e.CaseID, RefundId: e.RefundID, Amount: e.Amount, TaxFreeAmount: e.TaxFreeAmount, Code: e.Code,
 	}
 	if e.Body == "" {
@@ -128,7 +128,7 @@ func (s *Server) GetTimeline(ctx context.Context, r *orderv1.GetTimelineRequest)
 	entries := slices.Concat(
 		each(moments, func(m event.Moment) *orderv1.TimelineEntry {
 			return &orderv1.TimelineEntry{
-				Time: database.Timestamp(m.CreatedAt), Kind: "event", Subject: m.Type, Outcome: m.Code, Detail: cmp.Or(m.CaseID, m.RefundID), Amount: m.Amount,
+				Time: pbtime.Micros(m.CreatedAt), Kind: "event", Subject: m.Type, Outcome: m.Code, Detail: cmp.Or(m.CaseID, m.RefundID), Amount: m.Amount,
 			}
 		}),
 		each(history.GetEntries(), func(e *paymentv1.HistoryEntry) *orderv1.TimelineEntry {

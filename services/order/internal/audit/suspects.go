@@ -11,6 +11,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 )
 
@@ -49,11 +50,11 @@ func (r *run) recheck(ctx context.Context) error {
 		if err := r.progress(orderv1.AuditStage_AUDIT_STAGE_RECHECK, total-int64(len(r.suspects)), total, false); err != nil {
 			return err
 		}
-		pause := min(max(waited, firstPause), r.grace-waited)
-		if err := sleep(ctx, pause); err != nil {
+		wait := min(max(waited, firstPause), r.grace-waited)
+		if err := pause.For(ctx, wait); err != nil {
 			return err
 		}
-		waited += pause
+		waited += wait
 		for _, orderID := range slices.Sorted(maps.Keys(r.suspects)) {
 			found, err := r.examine(ctx, orderID, r.suspects[orderID])
 			if err == nil && (len(found) == 0 || waited == r.grace) {
@@ -109,17 +110,8 @@ func patiently[Reply any](ctx context.Context, call func() (Reply, time.Duration
 			wait = firstPause << failures
 			failures++
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := pause.For(ctx, wait); err != nil {
 			return reply, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -18,6 +18,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/delivery/sqlgen"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/event"
@@ -160,8 +161,8 @@ func deliveryMessage(row sqlgen.Delivery, endpoint sqlgen.Endpoint) *orderv1.Del
 		DeliveryId: row.ID, EndpointId: endpoint.ID, Url: endpoint.Url, EventId: row.EventID, EventType: row.EventType, OrderId: row.OrderID,
 		Status:   orderv1.DeliveryStatus(orderv1.DeliveryStatus_value[statusPrefix+row.Status]),
 		Attempts: int32(row.Attempts), ResponseStatus: int32(row.ResponseStatus), Error: row.Error,
-		CreateTime:      database.Timestamp(row.CreatedAt),
-		LastAttemptTime: database.Timestamp(row.LastAttemptAt.Int64),
-		NextAttemptTime: database.Timestamp(row.NextAttemptAt.Int64),
+		CreateTime:      pbtime.Micros(row.CreatedAt),
+		LastAttemptTime: pbtime.Micros(row.LastAttemptAt.Int64),
+		NextAttemptTime: pbtime.Micros(row.NextAttemptAt.Int64),
 	}
 }

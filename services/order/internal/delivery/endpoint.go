@@ -13,6 +13,7 @@ import (
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/delivery/sqlgen"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle"
@@ -113,6 +114,6 @@ func (c *Courier) DeleteEndpoint(ctx context.Context, id string) error {
 func endpointMessage(row sqlgen.Endpoint) *orderv1.Endpoint {
 	return &orderv1.Endpoint{
 		EndpointId: row.ID, Url: row.Url, Description: row.Description, EventTypes: strings.Fields(row.EventTypes),
-		CreateTime: database.Timestamp(row.CreatedAt), FailingSince: database.Timestamp(row.FailingSince.Int64),
+		CreateTime: pbtime.Micros(row.CreatedAt), FailingSince: pbtime.Micros(row.FailingSince.Int64),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 )
 
@@ -69,19 +70,16 @@ func (c *Courier) Run(ctx context.Context) error {
 	defer c.client.CloseIdleConnections()
 
 	senders := senders{courier: c, lastListed: map[string]time.Time{}}
-	for {
+	pause.Between(ctx, func() time.Duration {
 		if err := senders.sync(ctx); err != nil && ctx.Err() == nil {
 			slog.WarnContext(ctx, "could not start sending to every endpoint", "error", err)
 		}
-		select {
-		case <-time.After(syncInterval):
-		case <-ctx.Done():
-			if senders.client == nil {
-				return nil
-			}
-			return senders.client.Stop(context.WithoutCancel(ctx))
-		}
+		return syncInterval
+	})
+	if senders.client == nil {
+		return nil
 	}
+	return senders.client.Stop(context.WithoutCancel(ctx))
 }
 
 // senders is River's client, which is not started until there is an endpoint, and its queues.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/event/sqlgen"
 )
 
@@ -31,24 +32,19 @@ type Follower func(ctx context.Context, tx *sql.Tx, batch Batch) error
 
 // Run sequences events until ctx ends. Every replica runs it.
 func (f *Feed) Run(ctx context.Context) {
-	for pause := time.Duration(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	pause.Between(ctx, func() time.Duration {
 		switch count, err := f.Sequence(ctx); {
 		case err != nil && ctx.Err() == nil:
 			slog.WarnContext(ctx, "could not sequence events", "error", err)
-			pause = faultPause
+			return faultPause
 		case count == batchSize:
-			pause = 0
+			return 0
 		case count > 0:
-			pause = busyPause
+			return busyPause
 		default:
-			pause = idlePause
+			return idlePause
 		}
-	}
+	})
 }
 
 // Sequence gives positions to one batch of committed events, and returns how many there were.

@@ -4,7 +4,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
-	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/orderdb"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/report/sqlgen"
@@ -28,7 +28,7 @@ func newMovement(event sqlgen.ListCashEventsRow) (movement, error) {
 	}
 	taxable := event.Amount - event.TaxFreeAmount
 	m := movement{row: &orderv1.ExportRow{
-		EventId: event.ID, Time: database.Timestamp(event.CreatedAt), RefundId: event.RefundID,
+		EventId: event.ID, Time: pbtime.Micros(event.CreatedAt), RefundId: event.RefundID,
 		OrderId: o.ID, OrderName: o.Name, Reference: o.Reference, CustomerId: o.CustomerID, PaymentKey: o.PaymentKey,
 		Amount: event.Amount, TaxFreeAmount: event.TaxFreeAmount, Vat: vat(taxable),
 	}}

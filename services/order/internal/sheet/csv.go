@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/locale"
 )
 
 // Without a byte order mark, Excel reads a CSV file in the system's code page and garbles Korean.
 const byteOrderMark = "\uFEFF"
 
-func writeCSV(w io.Writer, lang language, lines rows) error {
+func writeCSV(w io.Writer, lang locale.Lang, lines rows) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	_, _ = buffered.WriteString(byteOrderMark) // A failure stays in the buffer until Flush.
 	file := csv.NewWriter(buffered)

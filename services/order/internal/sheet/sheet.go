@@ -12,7 +12,9 @@ import (
 	"time"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/locale"
 )
 
 // Format is a kind of file, named by its extension.
@@ -43,9 +45,9 @@ func Serve(w http.ResponseWriter, r *http.Request, reports orderv1.ReportService
 	if err != nil {
 		return err
 	}
-	lang := korean
+	lang := locale.Korean
 	if r.URL.Query().Get("lang") == "en" {
-		lang = english
+		lang = locale.English
 	}
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // Each write sets its own.
 	file := &download{response: w, name: fmt.Sprintf("hanbeon_%s_%s.%s", first.GetStartDate(), first.GetEndDate(), format)}
@@ -93,10 +95,8 @@ func nextPage(ctx context.Context, reports orderv1.ReportServiceClient, page *or
 		if problem.CodeOf(err) != problem.RateLimited {
 			return next, err
 		}
-		select {
-		case <-time.After(problem.From(err).RetryAfter):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := pause.For(ctx, problem.From(err).RetryAfter); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/locale"
 )
 
 const nameColumn = 3
@@ -104,7 +105,7 @@ func TestXLSXKeepsTypes(t *testing.T) {
 func TestXLSXGoesOnToAnotherSheet(t *testing.T) {
 	var out bytes.Buffer
 	first := &orderv1.ListExportRowsResponse{Rows: named("a", "b", "c", "d", "e", "f")}
-	require.NoError(t, writeXLSX(&out, korean, allPages(t.Context(), nil, first), 2))
+	require.NoError(t, writeXLSX(&out, locale.Korean, allPages(t.Context(), nil, first), 2))
 
 	file, err := excelize.OpenReader(&out)
 	require.NoError(t, err)
@@ -125,7 +126,7 @@ func TestOnlyTwoWorkbooksAreOpenAtOnce(t *testing.T) {
 	var opened int
 	var export func() error
 	export = func() error {
-		return writeXLSX(io.Discard, korean, func(yield func(*orderv1.ExportRow, error) bool) {
+		return writeXLSX(io.Discard, locale.Korean, func(yield func(*orderv1.ExportRow, error) bool) {
 			if opened++; opened < 5 {
 				yield(nil, export())
 			}

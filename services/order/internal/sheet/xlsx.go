@@ -11,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
+	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/locale"
 )
 
 // Excel's limit, less the headings.
@@ -20,13 +21,13 @@ const rowsPerSheet = excelize.TotalRows - 1
 // beside the checkouts.
 var workbookSlots = make(chan struct{}, 2)
 
-var sheetName = label{"거래 내역", "Transactions"}
+var sheetName = locale.Text{"거래 내역", "Transactions"}
 
 // workbook writes rows through excelize's stream writer, which keeps them in a temporary file.
 // Text is stored as text, so none of it can be a formula.
 type workbook struct {
 	file   *excelize.File
-	lang   language
+	lang   locale.Lang
 	stream *excelize.StreamWriter
 	sheets int
 	rows   int // on the current sheet, below its headings
@@ -34,7 +35,7 @@ type workbook struct {
 	headingStyle, wonStyle, timeStyle int
 }
 
-func writeXLSX(w io.Writer, lang language, lines rows, perSheet int) (err error) {
+func writeXLSX(w io.Writer, lang locale.Lang, lines rows, perSheet int) (err error) {
 	select {
 	case workbookSlots <- struct{}{}:
 		defer func() { <-workbookSlots }()
@@ -81,7 +82,7 @@ func (b *workbook) addStyles() error {
 
 func (b *workbook) nextSheet() (err error) {
 	b.sheets, b.rows = b.sheets+1, 0
-	name := sheetName[b.lang]
+	name := sheetName.For(b.lang)
 	if b.sheets == 1 {
 		err = b.file.SetSheetName(b.file.GetSheetName(0), name)
 	} else if err = b.stream.Flush(); err == nil {

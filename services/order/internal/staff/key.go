@@ -10,6 +10,7 @@ import (
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff/sqlgen"
 )
@@ -99,6 +100,6 @@ func (d *Directory) identifyKey(ctx context.Context, hash string) (Identity, err
 func apiKey(row sqlgen.ApiKey) *orderv1.ApiKey {
 	return &orderv1.ApiKey{
 		KeyId: row.ID, Name: row.Name, Role: orderv1.Role(row.Role), Hint: row.Hint,
-		CreateTime: database.Timestamp(row.CreatedAt), RevokeTime: database.Timestamp(row.RevokedAt.Int64),
+		CreateTime: pbtime.Micros(row.CreatedAt), RevokeTime: pbtime.Micros(row.RevokedAt.Int64),
 	}
 }

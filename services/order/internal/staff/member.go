@@ -8,6 +8,7 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff/sqlgen"
 )
@@ -94,6 +95,6 @@ func memberError(login string, err error) error {
 func member(row sqlgen.Staff, password Password) *orderv1.StaffMember {
 	return &orderv1.StaffMember{
 		Login: row.Login, Role: orderv1.Role(row.Role), Disabled: row.Disabled, Password: password.generated,
-		CreateTime: database.Timestamp(row.CreatedAt), LastSignInTime: database.Timestamp(row.LastSignInAt.Int64),
+		CreateTime: pbtime.Micros(row.CreatedAt), LastSignInTime: pbtime.Micros(row.LastSignInAt.Int64),
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
-	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/staff/sqlgen"
@@ -92,7 +92,7 @@ func (d *Directory) Trail(ctx context.Context, actor, subject, before string, si
 	entries := make([]*orderv1.AuditEntry, len(rows))
 	for i, row := range rows {
 		entries[i] = &orderv1.AuditEntry{
-			EntryId: row.ID, Time: database.Timestamp(row.CreatedAt), Actor: row.Actor, Action: row.Action, Subject: row.Subject,
+			EntryId: row.ID, Time: pbtime.Micros(row.CreatedAt), Actor: row.Actor, Action: row.Action, Subject: row.Subject,
 			Detail: row.Detail, Outcome: row.Outcome, Address: row.Address, RequestId: row.RequestID,
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/hanbeon-pay/hanbeon/internal/database"
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/vault/sqlgen"
 )
 
@@ -31,16 +32,13 @@ func (v Vault) Rotate(ctx context.Context, db database.Querier) error {
 		return err
 	}
 
-	for ctx.Err() == nil {
+	pause.Between(ctx, func() time.Duration {
 		resealed, unreadable, err := v.reseal(ctx, db)
 		if resealed+unreadable > 0 || (err != nil && ctx.Err() == nil) {
 			slog.InfoContext(ctx, "moved stored secrets to the current key", "moved", resealed, "unreadable", unreadable, "error", err)
 		}
-		select {
-		case <-time.After(resealEvery):
-		case <-ctx.Done():
-		}
-	}
+		return resealEvery
+	})
 	return gauge.Unregister()
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/hanbeon-pay/hanbeon/internal/ids"
+	"github.com/hanbeon-pay/hanbeon/internal/pause"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 	"github.com/hanbeon-pay/hanbeon/services/webhook/internal/inbox/sqlgen"
 )
@@ -74,18 +75,12 @@ func (in *Inbox) Run(ctx context.Context) error {
 	if err := in.queue.Start(ctx); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("start the queue: %w", err)
 	}
-	ticker := time.NewTicker(rescueInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return in.queue.Stop(context.WithoutCancel(ctx))
-		case <-ticker.C:
-			if err := in.rescue(ctx); err != nil && ctx.Err() == nil {
-				slog.WarnContext(ctx, "could not look for abandoned webhook jobs", "error", err)
-			}
+	for pause.For(ctx, rescueInterval) == nil {
+		if err := in.rescue(ctx); err != nil && ctx.Err() == nil {
+			slog.WarnContext(ctx, "could not look for abandoned webhook jobs", "error", err)
 		}
 	}
+	return in.queue.Stop(context.WithoutCancel(ctx))
 }
 
 // rescue gives a new job to the orders whose lookup is long overdue.

@@ -72,15 +72,18 @@ func From(ctx context.Context) Lang {
 }
 
 // T returns the wording in the language of ctx.
-func T(ctx context.Context, korean, english string) string {
-	if From(ctx) == English {
-		return english
-	}
-	return korean
-}
+func T(ctx context.Context, korean, english string) string { return Text{korean, english}.In(ctx) }
 
 // Text is a Korean wording followed by the English one.
 type Text [2]string
 
 // In returns the wording in the language of ctx.
-func (t Text) In(ctx context.Context) string { return T(ctx, t[0], t[1]) }
+func (t Text) In(ctx context.Context) string { return t.For(From(ctx)) }
+
+// For returns the wording in lang.
+func (t Text) For(lang Lang) string {
+	if lang == English {
+		return t[1]
+	}
+	return t[0]
+}

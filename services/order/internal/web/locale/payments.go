@@ -8,7 +8,8 @@ import (
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 )
 
-var methods = map[orderv1.PaymentMethod]Text{
+// Methods names the ways to pay.
+var Methods = map[orderv1.PaymentMethod]Text{
 	orderv1.PaymentMethod_PAYMENT_METHOD_CARD:             {"카드", "Card"},
 	orderv1.PaymentMethod_PAYMENT_METHOD_EASY_PAY:         {"간편결제", "Easy pay"},
 	orderv1.PaymentMethod_PAYMENT_METHOD_TRANSFER:         {"계좌이체", "Bank transfer"},
@@ -19,7 +20,7 @@ var methods = map[orderv1.PaymentMethod]Text{
 }
 
 // Method names a way to pay.
-func Method(ctx context.Context, method orderv1.PaymentMethod) string { return methods[method].In(ctx) }
+func Method(ctx context.Context, method orderv1.PaymentMethod) string { return Methods[method].In(ctx) }
 
 // Instrument describes what a payment was made with, such as "Card · 신한 · 3 months".
 func Instrument(ctx context.Context, payment *orderv1.Payment) string {
