@@ -17,7 +17,7 @@ import (
 // move takes and gives back what a change calls for. One refusal rolls all of it back.
 func move(ctx context.Context, tx database.Querier, change *lifecycle.Change, moves []lifecycle.Move) error {
 	o := change.Order
-	if o.CustomerID != "" && !o.PaidAt.IsZero() && change.Before.PaidAt.IsZero() {
+	if o.HasCart && !o.PaidAt.IsZero() && change.Before.PaidAt.IsZero() {
 		if err := cart.RemoveBought(ctx, tx, o.CustomerID, o.Lines); err != nil {
 			return err
 		}

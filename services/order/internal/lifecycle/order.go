@@ -71,6 +71,10 @@ type Order struct {
 	WatchBankUntil     time.Time `json:"watchBankUntil,omitzero"`
 	// TraceLink ties background steps to the request that left the order unfinished.
 	TraceLink string `json:"traceLink,omitempty"`
+
+	// HasCart is read with the order and not stored: for a customer with no cart, it saves the paid
+	// transaction a round trip. A cart that is started later is a new wish, and is left alone.
+	HasCart bool `json:"-"`
 }
 
 // Terms are what is settled when an order is created.

@@ -35,14 +35,18 @@ func Decode(body string) (*lifecycle.Order, error) {
 
 // Get returns an order, or NOT_FOUND.
 func Get(ctx context.Context, q database.Querier, id string) (*lifecycle.Order, error) {
-	body, err := sqlgen.New(q).GetOrder(ctx, id)
+	row, err := sqlgen.New(q).GetOrder(ctx, id)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil, NotFound()
 	case err != nil:
 		return nil, fmt.Errorf("read order: %w", err)
 	}
-	return Decode(body)
+	o, err := Decode(row.Body)
+	if err == nil {
+		o.HasCart = row.HasCart
+	}
+	return o, err
 }
 
 // Save writes a changed order, encoded as body, if it still has the version that the change began with.

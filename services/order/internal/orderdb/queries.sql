@@ -8,7 +8,7 @@ UPDATE orders SET version = @version, status = @status, due_at = @due_at, held_r
 WHERE id = @id AND version = @read_version;
 
 -- name: GetOrder :one
-SELECT body FROM orders WHERE id = @id;
+SELECT body, EXISTS (SELECT 1 FROM carts WHERE carts.customer_id = orders.customer_id) AS has_cart FROM orders WHERE id = @id;
 
 -- name: ReferenceHolder :one
 SELECT id FROM orders WHERE held_reference = CAST(@reference AS TEXT);

@@ -61,14 +61,19 @@ func (q *Queries) GetCase(ctx context.Context, id string) (Case, error) {
 }
 
 const getOrder = `-- name: GetOrder :one
-SELECT body FROM orders WHERE id = $1
+SELECT body, EXISTS (SELECT 1 FROM carts WHERE carts.customer_id = orders.customer_id) AS has_cart FROM orders WHERE id = $1
 `
 
-func (q *Queries) GetOrder(ctx context.Context, id string) (string, error) {
+type GetOrderRow struct {
+	Body    string
+	HasCart bool
+}
+
+func (q *Queries) GetOrder(ctx context.Context, id string) (GetOrderRow, error) {
 	row := q.db.QueryRowContext(ctx, getOrder, id)
-	var body string
-	err := row.Scan(&body)
-	return body, err
+	var i GetOrderRow
+	err := row.Scan(&i.Body, &i.HasCart)
+	return i, err
 }
 
 const insertOrder = `-- name: InsertOrder :exec
