@@ -3,6 +3,7 @@ package telemetry
 import (
 	"cmp"
 	"net/http"
+	"sync"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -37,13 +38,32 @@ func HTTP(next http.Handler) http.Handler {
 		next.ServeHTTP(recorder, r.WithContext(WithRequestID(ctx, id)))
 
 		status := cmp.Or(recorder.status, http.StatusOK)
-		labels := []attribute.KeyValue{attribute.String("http.request.method", method), attribute.Int("http.response.status_code", status)}
-		durations.Record(ctx, time.Since(start).Seconds(), metric.WithAttributes(labels...))
-		span.SetAttributes(labels...)
+		labels := outcome{method, status}.labels()
+		durations.Record(ctx, time.Since(start).Seconds(), metric.WithAttributeSet(*labels))
+		if span.IsRecording() {
+			span.SetAttributes(labels.ToSlice()...)
+		}
 		if status >= http.StatusInternalServerError {
 			span.SetStatus(codes.Error, "")
 		}
 	})
+}
+
+type outcome struct {
+	method string
+	status int
+}
+
+// Building a set of labels is a tenth of what a 429 costs, and there are few of them.
+var labelSets sync.Map
+
+func (o outcome) labels() *attribute.Set {
+	set, known := labelSets.Load(o)
+	if !known {
+		set = new(attribute.NewSet(attribute.String("http.request.method", o.method), attribute.Int("http.response.status_code", o.status)))
+		labelSets.Store(o, set)
+	}
+	return set.(*attribute.Set)
 }
 
 // knownMethod keeps a caller from inventing metric labels.

@@ -22,8 +22,10 @@ type tally struct {
 
 func (t tally) rate() float64 { return float64(len(t.checkouts)) / t.elapsed.Seconds() }
 
-// drive has every buyer check out again and again for some time. A buyer who gets a 429 starts over after pause.
-func drive(b *testing.B, crowd []buyer, product func() string, lasts, pause time.Duration) (total tally) {
+// drive has every buyer check out again and again for some time. With no period, a buyer starts again as
+// soon as they are done, and a 429 is a failure. With one, the buyers set out evenly over it and each tries
+// at most once a period, however the last try ended.
+func drive(b *testing.B, crowd []buyer, product func() string, lasts, period time.Duration) (total tally) {
 	b.Helper()
 	var (
 		running sync.WaitGroup
@@ -31,16 +33,19 @@ func drive(b *testing.B, crowd []buyer, product func() string, lasts, pause time
 		failure error
 	)
 	start := time.Now()
-	for _, checkOut := range crowd {
+	for place, checkOut := range crowd {
 		running.Go(func() {
-			for began := time.Now(); began.Sub(start) < lasts; began = time.Now() {
+			for due := period * time.Duration(place) / time.Duration(len(crowd)); max(due, time.Since(start)) < lasts; {
+				time.Sleep(due - time.Since(start))
+				began := time.Now()
+				due = began.Sub(start) + period
 				confirm, err := checkOut(product())
 				took := time.Since(began)
 				mu.Lock()
 				switch {
 				case err == nil:
 					total.checkouts, total.confirms = append(total.checkouts, took), append(total.confirms, confirm)
-				case errors.Is(err, errThrottled) && pause > 0:
+				case errors.Is(err, errThrottled) && period > 0:
 					total.refusals = append(total.refusals, took)
 				default:
 					failure = err
@@ -49,8 +54,6 @@ func drive(b *testing.B, crowd []buyer, product func() string, lasts, pause time
 				mu.Unlock()
 				if failed {
 					return
-				} else if err != nil {
-					time.Sleep(pause)
 				}
 			}
 		})

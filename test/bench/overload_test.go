@@ -7,20 +7,27 @@ import (
 	"github.com/hanbeon-pay/hanbeon/test/harness"
 )
 
-// BenchmarkOverload offers ten times the peak rate of checkouts. The crowd is large enough that its
-// queue outlasts OVERLOAD_WAIT, and a buyer who is turned away comes back in time to keep the rate up.
+// BenchmarkOverload offers ten times the peak rate of checkouts, from a crowd too large to queue.
 func BenchmarkOverload(b *testing.B) {
 	const crowdSize = 8000
 	r := newRig(b, harness.Options{})
-	peak := steady(b, r.restBuyers(b, buyers), anyProduct)().rate()
-	crowd, pause := r.restBuyers(b, crowdSize), time.Duration(crowdSize/(10*peak)*float64(time.Second))
-
-	total := drive(b, crowd, anyProduct, 3**span, pause)
-	offered := float64(len(total.checkouts)+len(total.refusals)) / total.elapsed.Seconds()
+	measurePeak, crowd := steady(b, r.restBuyers(b, buyers), anyProduct), r.restBuyers(b, crowdSize)
+	var (
+		offered, completed  []float64
+		refusals, checkouts []time.Duration
+	)
+	for range *rounds {
+		peak := measurePeak().rate()
+		total := drive(b, crowd, anyProduct, 2**span, time.Duration(crowdSize/(10*peak)*float64(time.Second)))
+		offered = append(offered, float64(len(total.checkouts)+len(total.refusals))/total.elapsed.Seconds()/peak)
+		completed = append(completed, total.rate()/peak)
+		refusals, checkouts = append(refusals, total.refusals...), append(checkouts, total.checkouts...)
+		time.Sleep(2 * time.Second) // for the shedding to end
+	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(offered/peak, "offered/peak")
-	b.ReportMetric(total.rate()/peak, "completed/peak")
-	b.ReportMetric(quantile(total.refusals, 0.5).Seconds()*1000, "429-p50-ms")
-	b.ReportMetric(quantile(total.refusals, 0.95).Seconds()*1000, "429-p95-ms")
-	b.ReportMetric(quantile(total.checkouts, 0.5).Seconds()*1000, "checkout-p50-ms")
+	b.ReportMetric(quantile(offered, 0.5), "offered/peak")
+	b.ReportMetric(quantile(completed, 0.5), "completed/peak")
+	b.ReportMetric(r.mebibytes(b, "VmHWM"), "peak-MiB")
+	reportLatency(b, "429", refusals)
+	reportLatency(b, "checkout", checkouts)
 }

@@ -16,7 +16,6 @@ import (
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
-	"github.com/hanbeon-pay/hanbeon/internal/ratelimit"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 )
@@ -124,25 +123,4 @@ func routingError(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w
 	default:
 		WriteError(w, r, problem.New(problem.InvalidArgument, "the path is malformed"))
 	}
-}
-
-// WriteError answers an HTTP request with the API's error body.
-func WriteError(w http.ResponseWriter, r *http.Request, err error) {
-	refusal := problem.From(publicError(r.Context(), err))
-	if refusal == nil {
-		refusal = problem.New(problem.Unavailable, "the request was given up before it was answered")
-	}
-	body, _ := newStrictJSON().Marshal(&orderv1.Error{ // a problem's text is valid UTF-8, so this cannot fail
-		Code: string(refusal.Code), Message: refusal.Message, RequestId: telemetry.RequestID(r.Context()),
-		Details: refusal.GRPCStatus().Proto().GetDetails(),
-	})
-	if refusal.RetryAfter > 0 {
-		w.Header().Set("Retry-After", ratelimit.RetryAfter(refusal.RetryAfter))
-	}
-	if refusal.Code == problem.Unauthenticated {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(refusal.Code.HTTPStatus())
-	_, _ = w.Write(body)
 }

@@ -11,6 +11,10 @@ import (
 const (
 	// Enough new orders at once to keep every database connection busy.
 	turnstileSlots = 32
+	// How many may queue in a burst, which bounds the memory that they hold.
+	burstQueue = 2500
+	// How many may queue in an overload: enough that no slot stands idle between two waves.
+	overloadQueue = 64
 	// An overload is over once nobody has been turned away for this long.
 	calmAfter = time.Second
 )
@@ -18,11 +22,12 @@ const (
 // turnstile sheds load where that loses least: at new orders, so that the checkouts already begun can
 // finish. No fixed rate could do it, since what a process can serve depends on its machine and database.
 //
-// A burst queues. Once anybody has queued in vain it is an overload, and whoever finds no free slot
-// is turned away at once.
+// A burst queues. Once the queue overflows or anybody has queued in vain it is an overload, and
+// whoever finds more than a short queue is turned away at once.
 type turnstile struct {
 	slots       chan struct{}
 	patience    time.Duration
+	queued      atomic.Int64
 	lastRefusal atomic.Pointer[time.Time]
 }
 
@@ -30,9 +35,13 @@ func newTurnstile(patience time.Duration) *turnstile {
 	return &turnstile{slots: make(chan struct{}, turnstileSlots), patience: patience}
 }
 
-// check refuses a new order during an overload, before it has cost anything or taken a token that a confirm needs.
+// check refuses a new order that finds the queue full, before it has cost anything or taken a token that a confirm needs.
 func (t *turnstile) check() error {
-	if last := t.lastRefusal.Load(); last != nil && len(t.slots) == cap(t.slots) && time.Since(*last) < calmAfter {
+	room := int64(burstQueue)
+	if last := t.lastRefusal.Load(); last != nil && time.Since(*last) < calmAfter {
+		room = overloadQueue
+	}
+	if t.queued.Load() >= room {
 		return t.refuse()
 	}
 	return nil
@@ -48,6 +57,8 @@ func (t *turnstile) enter(ctx context.Context) error {
 	if err := t.check(); err != nil {
 		return err
 	}
+	t.queued.Add(1)
+	defer t.queued.Add(-1)
 	select {
 	case t.slots <- struct{}{}:
 		return nil
