@@ -50,6 +50,18 @@ func TestAPostIsNeverResentSilently(t *testing.T) {
 	require.True(t, reply.Outage)
 }
 
+func TestAConnectThatTimesOutHasSentNothing(t *testing.T) {
+	var requests atomic.Int64
+	client, _ := serve(t, func(http.ResponseWriter, *http.Request) { requests.Add(1) })
+	client.config.Transport = NewTransport(time.Nanosecond, 1)
+
+	_, reply := client.Confirm(t.Context(), aConfirm)
+	require.Equal(t, provider.NotSent, reply.Outcome)
+	require.Contains(t, reply.Message, "timeout")
+	require.True(t, reply.Outage)
+	require.Zero(t, requests.Load())
+}
+
 func TestRedirectsAreNotFollowedAndPathsAreEscaped(t *testing.T) {
 	seen := make(chan string, 10)
 	client, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {

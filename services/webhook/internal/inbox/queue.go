@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	workers = 32
+	// River refills its workers ten times a second, and each is busy for as long as Toss takes.
+	workers = 128
 
 	// Toss sends two events for one deposit, and copies of either. A short pause lets one lookup answer them all.
 	gatherDelay = 100 * time.Millisecond
