@@ -18,7 +18,11 @@ import (
 	"github.com/hanbeon-pay/hanbeon/test/harness"
 )
 
-const module = "github.com/hanbeon-pay/hanbeon"
+const (
+	module = "github.com/hanbeon-pay/hanbeon"
+	// These tests ask whether every file is there, and compiling without optimization halves their time.
+	quickly = "-gcflags=" + module + "/...=-N -l"
+)
 
 // shell runs programs in one folder, outside the workspace, with extra environment variables.
 type shell struct {
@@ -66,7 +70,7 @@ func TestBuildFromAnArchive(t *testing.T) {
 	outside.run("tar", "-xf", archive)
 
 	require.Contains(t, shell{t: t, dir: outside.dir, env: []string{"GOWORK="}}.run("go", "list", "-m"), module+"/test", "its go.work is whole")
-	outside.run("go", "build", "-o", "hanbeon", "./cmd/hanbeon")
+	outside.run("go", "build", quickly, "-ldflags=-w", "-o", "hanbeon", "./cmd/hanbeon")
 	requireTakesAPayment(t, filepath.Join(outside.dir, "hanbeon"))
 }
 
@@ -90,7 +94,7 @@ func TestGoInstall(t *testing.T) {
 	cache, proxy := install.run("go", "env", "GOMODCACHE"), install.run("go", "env", "GOPROXY")
 	t.Cleanup(func() { forget(t, cache, version) })
 	install.env = []string{"GOBIN=" + home + "/bin", "GOPROXY=file://" + home + "/modules/cache/download," + proxy, "GONOPROXY=none", "GONOSUMDB=" + module}
-	install.run("go", "install", "-modcacherw", module+"/cmd/hanbeon@"+version)
+	install.run("go", "install", quickly, "-ldflags=-w", "-modcacherw", module+"/cmd/hanbeon@"+version)
 
 	binary := filepath.Join(home, "bin", "hanbeon")
 	require.Contains(t, install.run(binary, "version"), version)
