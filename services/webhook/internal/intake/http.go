@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
-	"github.com/hanbeon-pay/hanbeon/internal/ratelimit"
 	"github.com/hanbeon-pay/hanbeon/internal/telemetry"
 )
 
@@ -22,15 +21,16 @@ func (in *Intake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		refuse(w, problem.New(problem.MethodNotAllowed, "webhooks are sent with POST"), telemetry.RequestID(ctx))
+		problem.New(problem.MethodNotAllowed, "webhooks are sent with POST").WriteHTTP(w, telemetry.RequestID(ctx))
 		return
 	}
 	response, refusal := in.receive(ctx, in.config.TrustedProxies.FromRequest(r), func() ([]byte, error) { return readBody(w, r) })
 	if refusal != nil {
-		refuse(w, refusal, telemetry.RequestID(ctx))
+		refusal.WriteHTTP(w, telemetry.RequestID(ctx))
 		return
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"queued": response.GetQueued()})
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(map[string]bool{"queued": response.GetQueued()}) // Fails only once the sender has gone.
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
@@ -42,17 +42,4 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, problem.New(problem.InvalidArgument, "the body did not arrive whole")
 	}
 	return body, nil
-}
-
-func refuse(w http.ResponseWriter, refusal *problem.Error, requestID string) {
-	if refusal.RetryAfter > 0 {
-		w.Header().Set("Retry-After", ratelimit.RetryAfter(refusal.RetryAfter))
-	}
-	writeJSON(w, refusal.Code.HTTPStatus(), map[string]any{"code": refusal.Code, "message": refusal.Message, "requestId": requestID})
-}
-
-func writeJSON(w http.ResponseWriter, status int, body map[string]any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) //nolint:errchkjson // Fails only once the sender has gone.
 }
