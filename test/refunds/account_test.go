@@ -149,6 +149,27 @@ func theSavedAccountIsUsedAndHidden(s *shop) {
 	sale.requireHidden(sale.atToss().Secret)
 }
 
+func erasingTheBuyerErasesTheirAccounts(s *shop) {
+	sale := s.begin(virtualAccount()).pay()
+	another := object{"bank": "90", "accountNumber": "3333099887766", "holderName": "구매자"}
+	sale.inject(tosssim.Fault{Operation: tosssim.OpCancel, Code: "INVALID_REFUND_ACCOUNT_NUMBER", Times: 1})
+	require.NotEqual(s.t, http.StatusOK, sale.tryRefund(object{"amount": 1000, "refundAccount": another}).Status)
+	accountsKept := func() int {
+		return s.count(`payment.records, regexp_matches(body, '"refundAccount"', 'g') WHERE order_id = $1`, sale.OrderID) +
+			s.count(`"order".vault WHERE name = $1`, "account:"+sale.read().Text("refunds.0.refundId"))
+	}
+	require.Equal(s.t, 3, accountsKept())
+
+	erased := s.REST.OK(s.t, http.MethodPost, sale.path(":eraseBuyer"), object{})
+	require.Empty(s.t, erased.Text("payment.virtualAccount.refundAccount"))
+	s.REST.OK(s.t, http.MethodPost, sale.path(":refresh"), object{})
+	require.Zero(s.t, accountsKept())
+
+	s.requireRefused(sale.tryRefund(object{"amount": 1000}), http.StatusBadRequest, "REFUND_ACCOUNT_REQUIRED")
+	sale.refund(object{"amount": 1000, "refundAccount": another})
+	sale.requireRefunded(1000)
+}
+
 // requireHidden looks for text in the API's answers and in every row of every table.
 func (s *sale) requireHidden(text string) {
 	s.t.Helper()

@@ -39,7 +39,7 @@ func TestSideBySide(t *testing.T) {
 
 			aReversalSuspendsThePurchase, anAccountIsClosedBeforeItsDeposit, aDepositBeatsTheCancel, aDepositIsFoundWithoutWebhooks,
 			anAccountExpiresAtItsDueDate, ourOwnDeadlineClosesTheAccount, aBouncedRefundOpensACase,
-			accountsAreReadAsPeopleTypeThem, theSavedAccountIsUsedAndHidden,
+			accountsAreReadAsPeopleTypeThem, theSavedAccountIsUsedAndHidden, erasingTheBuyerErasesTheirAccounts,
 
 			aFailedPaidTransactionIsRefunded, aRefusedAutomaticRefundOpensACase, aLateApprovalIsRefunded, aSecondApprovalIsRefunded,
 		} {

@@ -384,6 +384,50 @@ func (x *RefreshRequest) GetBackground() bool {
 	return false
 }
 
+type EraseAccountsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	OrderId       string                 `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseAccountsRequest) Reset() {
+	*x = EraseAccountsRequest{}
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseAccountsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseAccountsRequest) ProtoMessage() {}
+
+func (x *EraseAccountsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseAccountsRequest.ProtoReflect.Descriptor instead.
+func (*EraseAccountsRequest) Descriptor() ([]byte, []int) {
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *EraseAccountsRequest) GetOrderId() string {
+	if x != nil {
+		return x.OrderId
+	}
+	return ""
+}
+
 type ListChangesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	AfterOrderId  string                 `protobuf:"bytes,1,opt,name=after_order_id,json=afterOrderId,proto3" json:"after_order_id,omitempty"`
@@ -394,7 +438,7 @@ type ListChangesRequest struct {
 
 func (x *ListChangesRequest) Reset() {
 	*x = ListChangesRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[4]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -406,7 +450,7 @@ func (x *ListChangesRequest) String() string {
 func (*ListChangesRequest) ProtoMessage() {}
 
 func (x *ListChangesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[4]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -419,7 +463,7 @@ func (x *ListChangesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListChangesRequest.ProtoReflect.Descriptor instead.
 func (*ListChangesRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{4}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListChangesRequest) GetAfterOrderId() string {
@@ -445,7 +489,7 @@ type ListChangesResponse struct {
 
 func (x *ListChangesResponse) Reset() {
 	*x = ListChangesResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[5]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -457,7 +501,7 @@ func (x *ListChangesResponse) String() string {
 func (*ListChangesResponse) ProtoMessage() {}
 
 func (x *ListChangesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[5]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -470,7 +514,7 @@ func (x *ListChangesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListChangesResponse.ProtoReflect.Descriptor instead.
 func (*ListChangesResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{5}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListChangesResponse) GetSnapshots() []*Snapshot {
@@ -490,7 +534,7 @@ type AcknowledgeChangeRequest struct {
 
 func (x *AcknowledgeChangeRequest) Reset() {
 	*x = AcknowledgeChangeRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[6]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +546,7 @@ func (x *AcknowledgeChangeRequest) String() string {
 func (*AcknowledgeChangeRequest) ProtoMessage() {}
 
 func (x *AcknowledgeChangeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[6]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +559,7 @@ func (x *AcknowledgeChangeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeChangeRequest.ProtoReflect.Descriptor instead.
 func (*AcknowledgeChangeRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{6}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *AcknowledgeChangeRequest) GetOrderId() string {
@@ -540,7 +584,7 @@ type AcknowledgeChangeResponse struct {
 
 func (x *AcknowledgeChangeResponse) Reset() {
 	*x = AcknowledgeChangeResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[7]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -552,7 +596,7 @@ func (x *AcknowledgeChangeResponse) String() string {
 func (*AcknowledgeChangeResponse) ProtoMessage() {}
 
 func (x *AcknowledgeChangeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[7]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -565,7 +609,7 @@ func (x *AcknowledgeChangeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcknowledgeChangeResponse.ProtoReflect.Descriptor instead.
 func (*AcknowledgeChangeResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{7}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{8}
 }
 
 type ListSnapshotsRequest struct {
@@ -581,7 +625,7 @@ type ListSnapshotsRequest struct {
 
 func (x *ListSnapshotsRequest) Reset() {
 	*x = ListSnapshotsRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[8]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -593,7 +637,7 @@ func (x *ListSnapshotsRequest) String() string {
 func (*ListSnapshotsRequest) ProtoMessage() {}
 
 func (x *ListSnapshotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[8]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -606,7 +650,7 @@ func (x *ListSnapshotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSnapshotsRequest.ProtoReflect.Descriptor instead.
 func (*ListSnapshotsRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{8}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListSnapshotsRequest) GetAfterOrderId() string {
@@ -639,7 +683,7 @@ type ListSnapshotsResponse struct {
 
 func (x *ListSnapshotsResponse) Reset() {
 	*x = ListSnapshotsResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[9]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -651,7 +695,7 @@ func (x *ListSnapshotsResponse) String() string {
 func (*ListSnapshotsResponse) ProtoMessage() {}
 
 func (x *ListSnapshotsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[9]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -664,7 +708,7 @@ func (x *ListSnapshotsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSnapshotsResponse.ProtoReflect.Descriptor instead.
 func (*ListSnapshotsResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{9}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListSnapshotsResponse) GetSnapshots() []*Snapshot {
@@ -693,7 +737,7 @@ type VerifyEventRequest struct {
 
 func (x *VerifyEventRequest) Reset() {
 	*x = VerifyEventRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[10]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -705,7 +749,7 @@ func (x *VerifyEventRequest) String() string {
 func (*VerifyEventRequest) ProtoMessage() {}
 
 func (x *VerifyEventRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[10]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -718,7 +762,7 @@ func (x *VerifyEventRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyEventRequest.ProtoReflect.Descriptor instead.
 func (*VerifyEventRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{10}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *VerifyEventRequest) GetEventType() string {
@@ -780,7 +824,7 @@ type VerifyEventResponse struct {
 
 func (x *VerifyEventResponse) Reset() {
 	*x = VerifyEventResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[11]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -792,7 +836,7 @@ func (x *VerifyEventResponse) String() string {
 func (*VerifyEventResponse) ProtoMessage() {}
 
 func (x *VerifyEventResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[11]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -805,7 +849,7 @@ func (x *VerifyEventResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyEventResponse.ProtoReflect.Descriptor instead.
 func (*VerifyEventResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{11}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *VerifyEventResponse) GetVerdict() Verdict {
@@ -831,7 +875,7 @@ type GetHistoryRequest struct {
 
 func (x *GetHistoryRequest) Reset() {
 	*x = GetHistoryRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[12]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -843,7 +887,7 @@ func (x *GetHistoryRequest) String() string {
 func (*GetHistoryRequest) ProtoMessage() {}
 
 func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[12]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -856,7 +900,7 @@ func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHistoryRequest.ProtoReflect.Descriptor instead.
 func (*GetHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{12}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetHistoryRequest) GetOrderId() string {
@@ -876,7 +920,7 @@ type GetHistoryResponse struct {
 
 func (x *GetHistoryResponse) Reset() {
 	*x = GetHistoryResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[13]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +932,7 @@ func (x *GetHistoryResponse) String() string {
 func (*GetHistoryResponse) ProtoMessage() {}
 
 func (x *GetHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[13]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +945,7 @@ func (x *GetHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHistoryResponse.ProtoReflect.Descriptor instead.
 func (*GetHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{13}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetHistoryResponse) GetEntries() []*HistoryEntry {
@@ -928,7 +972,7 @@ type HistoryEntry struct {
 
 func (x *HistoryEntry) Reset() {
 	*x = HistoryEntry{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[14]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -940,7 +984,7 @@ func (x *HistoryEntry) String() string {
 func (*HistoryEntry) ProtoMessage() {}
 
 func (x *HistoryEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[14]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -953,7 +997,7 @@ func (x *HistoryEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryEntry.ProtoReflect.Descriptor instead.
 func (*HistoryEntry) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{14}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *HistoryEntry) GetTime() *timestamppb.Timestamp {
@@ -999,7 +1043,7 @@ type GetStatusRequest struct {
 
 func (x *GetStatusRequest) Reset() {
 	*x = GetStatusRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[15]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1055,7 @@ func (x *GetStatusRequest) String() string {
 func (*GetStatusRequest) ProtoMessage() {}
 
 func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[15]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1068,7 @@ func (x *GetStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetStatusRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{15}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{16}
 }
 
 type GetStatusResponse struct {
@@ -1045,7 +1089,7 @@ type GetStatusResponse struct {
 
 func (x *GetStatusResponse) Reset() {
 	*x = GetStatusResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[16]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1101,7 @@ func (x *GetStatusResponse) String() string {
 func (*GetStatusResponse) ProtoMessage() {}
 
 func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[16]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1114,7 @@ func (x *GetStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetStatusResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{16}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetStatusResponse) GetFlowing() bool {
@@ -1123,7 +1167,7 @@ type CheckKeysRequest struct {
 
 func (x *CheckKeysRequest) Reset() {
 	*x = CheckKeysRequest{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[17]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1135,7 +1179,7 @@ func (x *CheckKeysRequest) String() string {
 func (*CheckKeysRequest) ProtoMessage() {}
 
 func (x *CheckKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[17]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1148,7 +1192,7 @@ func (x *CheckKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckKeysRequest.ProtoReflect.Descriptor instead.
 func (*CheckKeysRequest) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{17}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{18}
 }
 
 type CheckKeysResponse struct {
@@ -1162,7 +1206,7 @@ type CheckKeysResponse struct {
 
 func (x *CheckKeysResponse) Reset() {
 	*x = CheckKeysResponse{}
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[18]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1174,7 +1218,7 @@ func (x *CheckKeysResponse) String() string {
 func (*CheckKeysResponse) ProtoMessage() {}
 
 func (x *CheckKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[18]
+	mi := &file_hanbeon_payment_v1_payment_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1187,7 +1231,7 @@ func (x *CheckKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckKeysResponse.ProtoReflect.Descriptor instead.
 func (*CheckKeysResponse) Descriptor() ([]byte, []int) {
-	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{18}
+	return file_hanbeon_payment_v1_payment_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CheckKeysResponse) GetAccepted() bool {
@@ -1236,7 +1280,9 @@ const file_hanbeon_payment_v1_payment_proto_rawDesc = "" +
 	"\border_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aorderId\x12\x1e\n" +
 	"\n" +
 	"background\x18\x02 \x01(\bR\n" +
-	"background\"c\n" +
+	"background\"9\n" +
+	"\x14EraseAccountsRequest\x12!\n" +
+	"\border_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aorderId\"c\n" +
 	"\x12ListChangesRequest\x12$\n" +
 	"\x0eafter_order_id\x18\x01 \x01(\tR\fafterOrderId\x12'\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\n" +
@@ -1295,11 +1341,12 @@ const file_hanbeon_payment_v1_payment_proto_rawDesc = "" +
 	"\x13VERDICT_NOTHING_NEW\x10\x02\x12\x18\n" +
 	"\x14VERDICT_WRONG_SECRET\x10\x03\x12\x13\n" +
 	"\x0fVERDICT_VOUCHED\x10\x04\x12\x15\n" +
-	"\x11VERDICT_UNVOUCHED\x10\x052\x92\a\n" +
+	"\x11VERDICT_UNVOUCHED\x10\x052\xe7\a\n" +
 	"\x0ePaymentService\x12G\n" +
 	"\aConfirm\x12\".hanbeon.payment.v1.ConfirmRequest\x1a\x18.hanbeon.payment.v1.Step\x12E\n" +
 	"\x06Cancel\x12!.hanbeon.payment.v1.CancelRequest\x1a\x18.hanbeon.payment.v1.Step\x12G\n" +
-	"\aRefresh\x12\".hanbeon.payment.v1.RefreshRequest\x1a\x18.hanbeon.payment.v1.Step\x12^\n" +
+	"\aRefresh\x12\".hanbeon.payment.v1.RefreshRequest\x1a\x18.hanbeon.payment.v1.Step\x12S\n" +
+	"\rEraseAccounts\x12(.hanbeon.payment.v1.EraseAccountsRequest\x1a\x18.hanbeon.payment.v1.Step\x12^\n" +
 	"\vListChanges\x12&.hanbeon.payment.v1.ListChangesRequest\x1a'.hanbeon.payment.v1.ListChangesResponse\x12p\n" +
 	"\x11AcknowledgeChange\x12,.hanbeon.payment.v1.AcknowledgeChangeRequest\x1a-.hanbeon.payment.v1.AcknowledgeChangeResponse\x12d\n" +
 	"\rListSnapshots\x12(.hanbeon.payment.v1.ListSnapshotsRequest\x1a).hanbeon.payment.v1.ListSnapshotsResponse\x12^\n" +
@@ -1322,68 +1369,71 @@ func file_hanbeon_payment_v1_payment_proto_rawDescGZIP() []byte {
 }
 
 var file_hanbeon_payment_v1_payment_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hanbeon_payment_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_hanbeon_payment_v1_payment_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_hanbeon_payment_v1_payment_proto_goTypes = []any{
 	(Verdict)(0),                      // 0: hanbeon.payment.v1.Verdict
 	(*Step)(nil),                      // 1: hanbeon.payment.v1.Step
 	(*ConfirmRequest)(nil),            // 2: hanbeon.payment.v1.ConfirmRequest
 	(*CancelRequest)(nil),             // 3: hanbeon.payment.v1.CancelRequest
 	(*RefreshRequest)(nil),            // 4: hanbeon.payment.v1.RefreshRequest
-	(*ListChangesRequest)(nil),        // 5: hanbeon.payment.v1.ListChangesRequest
-	(*ListChangesResponse)(nil),       // 6: hanbeon.payment.v1.ListChangesResponse
-	(*AcknowledgeChangeRequest)(nil),  // 7: hanbeon.payment.v1.AcknowledgeChangeRequest
-	(*AcknowledgeChangeResponse)(nil), // 8: hanbeon.payment.v1.AcknowledgeChangeResponse
-	(*ListSnapshotsRequest)(nil),      // 9: hanbeon.payment.v1.ListSnapshotsRequest
-	(*ListSnapshotsResponse)(nil),     // 10: hanbeon.payment.v1.ListSnapshotsResponse
-	(*VerifyEventRequest)(nil),        // 11: hanbeon.payment.v1.VerifyEventRequest
-	(*VerifyEventResponse)(nil),       // 12: hanbeon.payment.v1.VerifyEventResponse
-	(*GetHistoryRequest)(nil),         // 13: hanbeon.payment.v1.GetHistoryRequest
-	(*GetHistoryResponse)(nil),        // 14: hanbeon.payment.v1.GetHistoryResponse
-	(*HistoryEntry)(nil),              // 15: hanbeon.payment.v1.HistoryEntry
-	(*GetStatusRequest)(nil),          // 16: hanbeon.payment.v1.GetStatusRequest
-	(*GetStatusResponse)(nil),         // 17: hanbeon.payment.v1.GetStatusResponse
-	(*CheckKeysRequest)(nil),          // 18: hanbeon.payment.v1.CheckKeysRequest
-	(*CheckKeysResponse)(nil),         // 19: hanbeon.payment.v1.CheckKeysResponse
-	(*Snapshot)(nil),                  // 20: hanbeon.payment.v1.Snapshot
-	(*durationpb.Duration)(nil),       // 21: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),     // 22: google.protobuf.Timestamp
-	(*BankAccount)(nil),               // 23: hanbeon.payment.v1.BankAccount
+	(*EraseAccountsRequest)(nil),      // 5: hanbeon.payment.v1.EraseAccountsRequest
+	(*ListChangesRequest)(nil),        // 6: hanbeon.payment.v1.ListChangesRequest
+	(*ListChangesResponse)(nil),       // 7: hanbeon.payment.v1.ListChangesResponse
+	(*AcknowledgeChangeRequest)(nil),  // 8: hanbeon.payment.v1.AcknowledgeChangeRequest
+	(*AcknowledgeChangeResponse)(nil), // 9: hanbeon.payment.v1.AcknowledgeChangeResponse
+	(*ListSnapshotsRequest)(nil),      // 10: hanbeon.payment.v1.ListSnapshotsRequest
+	(*ListSnapshotsResponse)(nil),     // 11: hanbeon.payment.v1.ListSnapshotsResponse
+	(*VerifyEventRequest)(nil),        // 12: hanbeon.payment.v1.VerifyEventRequest
+	(*VerifyEventResponse)(nil),       // 13: hanbeon.payment.v1.VerifyEventResponse
+	(*GetHistoryRequest)(nil),         // 14: hanbeon.payment.v1.GetHistoryRequest
+	(*GetHistoryResponse)(nil),        // 15: hanbeon.payment.v1.GetHistoryResponse
+	(*HistoryEntry)(nil),              // 16: hanbeon.payment.v1.HistoryEntry
+	(*GetStatusRequest)(nil),          // 17: hanbeon.payment.v1.GetStatusRequest
+	(*GetStatusResponse)(nil),         // 18: hanbeon.payment.v1.GetStatusResponse
+	(*CheckKeysRequest)(nil),          // 19: hanbeon.payment.v1.CheckKeysRequest
+	(*CheckKeysResponse)(nil),         // 20: hanbeon.payment.v1.CheckKeysResponse
+	(*Snapshot)(nil),                  // 21: hanbeon.payment.v1.Snapshot
+	(*durationpb.Duration)(nil),       // 22: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),     // 23: google.protobuf.Timestamp
+	(*BankAccount)(nil),               // 24: hanbeon.payment.v1.BankAccount
 }
 var file_hanbeon_payment_v1_payment_proto_depIdxs = []int32{
-	20, // 0: hanbeon.payment.v1.Step.snapshot:type_name -> hanbeon.payment.v1.Snapshot
-	21, // 1: hanbeon.payment.v1.Step.retry_after:type_name -> google.protobuf.Duration
-	22, // 2: hanbeon.payment.v1.Step.lookup_time:type_name -> google.protobuf.Timestamp
-	23, // 3: hanbeon.payment.v1.CancelRequest.refund_account:type_name -> hanbeon.payment.v1.BankAccount
-	20, // 4: hanbeon.payment.v1.ListChangesResponse.snapshots:type_name -> hanbeon.payment.v1.Snapshot
-	20, // 5: hanbeon.payment.v1.ListSnapshotsResponse.snapshots:type_name -> hanbeon.payment.v1.Snapshot
+	21, // 0: hanbeon.payment.v1.Step.snapshot:type_name -> hanbeon.payment.v1.Snapshot
+	22, // 1: hanbeon.payment.v1.Step.retry_after:type_name -> google.protobuf.Duration
+	23, // 2: hanbeon.payment.v1.Step.lookup_time:type_name -> google.protobuf.Timestamp
+	24, // 3: hanbeon.payment.v1.CancelRequest.refund_account:type_name -> hanbeon.payment.v1.BankAccount
+	21, // 4: hanbeon.payment.v1.ListChangesResponse.snapshots:type_name -> hanbeon.payment.v1.Snapshot
+	21, // 5: hanbeon.payment.v1.ListSnapshotsResponse.snapshots:type_name -> hanbeon.payment.v1.Snapshot
 	0,  // 6: hanbeon.payment.v1.VerifyEventResponse.verdict:type_name -> hanbeon.payment.v1.Verdict
-	15, // 7: hanbeon.payment.v1.GetHistoryResponse.entries:type_name -> hanbeon.payment.v1.HistoryEntry
-	22, // 8: hanbeon.payment.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
-	22, // 9: hanbeon.payment.v1.GetStatusResponse.pause_end_time:type_name -> google.protobuf.Timestamp
-	22, // 10: hanbeon.payment.v1.GetStatusResponse.oldest_pending_time:type_name -> google.protobuf.Timestamp
-	22, // 11: hanbeon.payment.v1.GetStatusResponse.last_webhook_time:type_name -> google.protobuf.Timestamp
+	16, // 7: hanbeon.payment.v1.GetHistoryResponse.entries:type_name -> hanbeon.payment.v1.HistoryEntry
+	23, // 8: hanbeon.payment.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
+	23, // 9: hanbeon.payment.v1.GetStatusResponse.pause_end_time:type_name -> google.protobuf.Timestamp
+	23, // 10: hanbeon.payment.v1.GetStatusResponse.oldest_pending_time:type_name -> google.protobuf.Timestamp
+	23, // 11: hanbeon.payment.v1.GetStatusResponse.last_webhook_time:type_name -> google.protobuf.Timestamp
 	2,  // 12: hanbeon.payment.v1.PaymentService.Confirm:input_type -> hanbeon.payment.v1.ConfirmRequest
 	3,  // 13: hanbeon.payment.v1.PaymentService.Cancel:input_type -> hanbeon.payment.v1.CancelRequest
 	4,  // 14: hanbeon.payment.v1.PaymentService.Refresh:input_type -> hanbeon.payment.v1.RefreshRequest
-	5,  // 15: hanbeon.payment.v1.PaymentService.ListChanges:input_type -> hanbeon.payment.v1.ListChangesRequest
-	7,  // 16: hanbeon.payment.v1.PaymentService.AcknowledgeChange:input_type -> hanbeon.payment.v1.AcknowledgeChangeRequest
-	9,  // 17: hanbeon.payment.v1.PaymentService.ListSnapshots:input_type -> hanbeon.payment.v1.ListSnapshotsRequest
-	11, // 18: hanbeon.payment.v1.PaymentService.VerifyEvent:input_type -> hanbeon.payment.v1.VerifyEventRequest
-	13, // 19: hanbeon.payment.v1.PaymentService.GetHistory:input_type -> hanbeon.payment.v1.GetHistoryRequest
-	16, // 20: hanbeon.payment.v1.PaymentService.GetStatus:input_type -> hanbeon.payment.v1.GetStatusRequest
-	18, // 21: hanbeon.payment.v1.PaymentService.CheckKeys:input_type -> hanbeon.payment.v1.CheckKeysRequest
-	1,  // 22: hanbeon.payment.v1.PaymentService.Confirm:output_type -> hanbeon.payment.v1.Step
-	1,  // 23: hanbeon.payment.v1.PaymentService.Cancel:output_type -> hanbeon.payment.v1.Step
-	1,  // 24: hanbeon.payment.v1.PaymentService.Refresh:output_type -> hanbeon.payment.v1.Step
-	6,  // 25: hanbeon.payment.v1.PaymentService.ListChanges:output_type -> hanbeon.payment.v1.ListChangesResponse
-	8,  // 26: hanbeon.payment.v1.PaymentService.AcknowledgeChange:output_type -> hanbeon.payment.v1.AcknowledgeChangeResponse
-	10, // 27: hanbeon.payment.v1.PaymentService.ListSnapshots:output_type -> hanbeon.payment.v1.ListSnapshotsResponse
-	12, // 28: hanbeon.payment.v1.PaymentService.VerifyEvent:output_type -> hanbeon.payment.v1.VerifyEventResponse
-	14, // 29: hanbeon.payment.v1.PaymentService.GetHistory:output_type -> hanbeon.payment.v1.GetHistoryResponse
-	17, // 30: hanbeon.payment.v1.PaymentService.GetStatus:output_type -> hanbeon.payment.v1.GetStatusResponse
-	19, // 31: hanbeon.payment.v1.PaymentService.CheckKeys:output_type -> hanbeon.payment.v1.CheckKeysResponse
-	22, // [22:32] is the sub-list for method output_type
-	12, // [12:22] is the sub-list for method input_type
+	5,  // 15: hanbeon.payment.v1.PaymentService.EraseAccounts:input_type -> hanbeon.payment.v1.EraseAccountsRequest
+	6,  // 16: hanbeon.payment.v1.PaymentService.ListChanges:input_type -> hanbeon.payment.v1.ListChangesRequest
+	8,  // 17: hanbeon.payment.v1.PaymentService.AcknowledgeChange:input_type -> hanbeon.payment.v1.AcknowledgeChangeRequest
+	10, // 18: hanbeon.payment.v1.PaymentService.ListSnapshots:input_type -> hanbeon.payment.v1.ListSnapshotsRequest
+	12, // 19: hanbeon.payment.v1.PaymentService.VerifyEvent:input_type -> hanbeon.payment.v1.VerifyEventRequest
+	14, // 20: hanbeon.payment.v1.PaymentService.GetHistory:input_type -> hanbeon.payment.v1.GetHistoryRequest
+	17, // 21: hanbeon.payment.v1.PaymentService.GetStatus:input_type -> hanbeon.payment.v1.GetStatusRequest
+	19, // 22: hanbeon.payment.v1.PaymentService.CheckKeys:input_type -> hanbeon.payment.v1.CheckKeysRequest
+	1,  // 23: hanbeon.payment.v1.PaymentService.Confirm:output_type -> hanbeon.payment.v1.Step
+	1,  // 24: hanbeon.payment.v1.PaymentService.Cancel:output_type -> hanbeon.payment.v1.Step
+	1,  // 25: hanbeon.payment.v1.PaymentService.Refresh:output_type -> hanbeon.payment.v1.Step
+	1,  // 26: hanbeon.payment.v1.PaymentService.EraseAccounts:output_type -> hanbeon.payment.v1.Step
+	7,  // 27: hanbeon.payment.v1.PaymentService.ListChanges:output_type -> hanbeon.payment.v1.ListChangesResponse
+	9,  // 28: hanbeon.payment.v1.PaymentService.AcknowledgeChange:output_type -> hanbeon.payment.v1.AcknowledgeChangeResponse
+	11, // 29: hanbeon.payment.v1.PaymentService.ListSnapshots:output_type -> hanbeon.payment.v1.ListSnapshotsResponse
+	13, // 30: hanbeon.payment.v1.PaymentService.VerifyEvent:output_type -> hanbeon.payment.v1.VerifyEventResponse
+	15, // 31: hanbeon.payment.v1.PaymentService.GetHistory:output_type -> hanbeon.payment.v1.GetHistoryResponse
+	18, // 32: hanbeon.payment.v1.PaymentService.GetStatus:output_type -> hanbeon.payment.v1.GetStatusResponse
+	20, // 33: hanbeon.payment.v1.PaymentService.CheckKeys:output_type -> hanbeon.payment.v1.CheckKeysResponse
+	23, // [23:34] is the sub-list for method output_type
+	12, // [12:23] is the sub-list for method input_type
 	12, // [12:12] is the sub-list for extension type_name
 	12, // [12:12] is the sub-list for extension extendee
 	0,  // [0:12] is the sub-list for field type_name
@@ -1401,7 +1451,7 @@ func file_hanbeon_payment_v1_payment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hanbeon_payment_v1_payment_proto_rawDesc), len(file_hanbeon_payment_v1_payment_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

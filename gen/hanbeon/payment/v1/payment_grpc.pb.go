@@ -22,6 +22,7 @@ const (
 	PaymentService_Confirm_FullMethodName           = "/hanbeon.payment.v1.PaymentService/Confirm"
 	PaymentService_Cancel_FullMethodName            = "/hanbeon.payment.v1.PaymentService/Cancel"
 	PaymentService_Refresh_FullMethodName           = "/hanbeon.payment.v1.PaymentService/Refresh"
+	PaymentService_EraseAccounts_FullMethodName     = "/hanbeon.payment.v1.PaymentService/EraseAccounts"
 	PaymentService_ListChanges_FullMethodName       = "/hanbeon.payment.v1.PaymentService/ListChanges"
 	PaymentService_AcknowledgeChange_FullMethodName = "/hanbeon.payment.v1.PaymentService/AcknowledgeChange"
 	PaymentService_ListSnapshots_FullMethodName     = "/hanbeon.payment.v1.PaymentService/ListSnapshots"
@@ -45,6 +46,8 @@ type PaymentServiceClient interface {
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*Step, error)
 	// Looks up every attempt that could still change, and marks any change that it finds.
 	Refresh(ctx context.Context, in *RefreshRequest, opts ...grpc.CallOption) (*Step, error)
+	// Erases the buyer's bank accounts, but for those that a pending refund needs.
+	EraseAccounts(ctx context.Context, in *EraseAccountsRequest, opts ...grpc.CallOption) (*Step, error)
 	// Lists the marked changes, by orderId.
 	ListChanges(ctx context.Context, in *ListChangesRequest, opts ...grpc.CallOption) (*ListChangesResponse, error)
 	// Clears an order's mark, unless a later version has been marked since.
@@ -93,6 +96,16 @@ func (c *paymentServiceClient) Refresh(ctx context.Context, in *RefreshRequest, 
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Step)
 	err := c.cc.Invoke(ctx, PaymentService_Refresh_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *paymentServiceClient) EraseAccounts(ctx context.Context, in *EraseAccountsRequest, opts ...grpc.CallOption) (*Step, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Step)
+	err := c.cc.Invoke(ctx, PaymentService_EraseAccounts_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -183,6 +196,8 @@ type PaymentServiceServer interface {
 	Cancel(context.Context, *CancelRequest) (*Step, error)
 	// Looks up every attempt that could still change, and marks any change that it finds.
 	Refresh(context.Context, *RefreshRequest) (*Step, error)
+	// Erases the buyer's bank accounts, but for those that a pending refund needs.
+	EraseAccounts(context.Context, *EraseAccountsRequest) (*Step, error)
 	// Lists the marked changes, by orderId.
 	ListChanges(context.Context, *ListChangesRequest) (*ListChangesResponse, error)
 	// Clears an order's mark, unless a later version has been marked since.
@@ -215,6 +230,9 @@ func (UnimplementedPaymentServiceServer) Cancel(context.Context, *CancelRequest)
 }
 func (UnimplementedPaymentServiceServer) Refresh(context.Context, *RefreshRequest) (*Step, error) {
 	return nil, status.Error(codes.Unimplemented, "method Refresh not implemented")
+}
+func (UnimplementedPaymentServiceServer) EraseAccounts(context.Context, *EraseAccountsRequest) (*Step, error) {
+	return nil, status.Error(codes.Unimplemented, "method EraseAccounts not implemented")
 }
 func (UnimplementedPaymentServiceServer) ListChanges(context.Context, *ListChangesRequest) (*ListChangesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListChanges not implemented")
@@ -308,6 +326,24 @@ func _PaymentService_Refresh_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(PaymentServiceServer).Refresh(ctx, req.(*RefreshRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _PaymentService_EraseAccounts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EraseAccountsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PaymentServiceServer).EraseAccounts(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PaymentService_EraseAccounts_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PaymentServiceServer).EraseAccounts(ctx, req.(*EraseAccountsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -456,6 +492,10 @@ var PaymentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Refresh",
 			Handler:    _PaymentService_Refresh_Handler,
+		},
+		{
+			MethodName: "EraseAccounts",
+			Handler:    _PaymentService_EraseAccounts_Handler,
 		},
 		{
 			MethodName: "ListChanges",

@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/bank"
@@ -35,7 +36,7 @@ func (s *Service) Buyer(ctx context.Context, o *lifecycle.Order) (buyer Buyer, e
 	return buyer, err
 }
 
-// EraseBuyer erases an order's buyer, and the accounts of the refunds that are over.
+// EraseBuyer erases an order's buyer, and the bank accounts that no pending refund needs, here and in payment.
 func (s *Service) EraseBuyer(ctx context.Context, orderID string) (*lifecycle.Order, error) {
 	return s.attend(ctx, orderID, func(ctx context.Context, t *turn) error {
 		names := []string{buyerName(orderID)}
@@ -49,9 +50,24 @@ func (s *Service) EraseBuyer(ctx context.Context, orderID string) (*lifecycle.Or
 				return err
 			}
 		}
+		if err := t.eraseAccountsInPayment(ctx); err != nil {
+			return err
+		}
 		_, err := t.intend(ctx, lifecycle.ForgetBuyer, nil)
 		return err
 	})
+}
+
+func (t *turn) eraseAccountsInPayment(ctx context.Context) error {
+	if t.order.Payment == nil {
+		return nil
+	}
+	reply, err := t.deps.Payments.EraseAccounts(ctx, &paymentv1.EraseAccountsRequest{OrderId: t.order.ID})
+	if err != nil {
+		return fmt.Errorf("call payment: %w", err)
+	}
+	_, err = t.apply(ctx, snapshotOf(reply.GetSnapshot(), nil), 0)
+	return err
 }
 
 func (a *Account) masked() *lifecycle.BankAccount {

@@ -55,6 +55,13 @@ func (p *Payments) Refresh(ctx context.Context, request *paymentv1.RefreshReques
 	})
 }
 
+// EraseAccounts erases an order's refund accounts.
+func (p *Payments) EraseAccounts(ctx context.Context, request *paymentv1.EraseAccountsRequest) (*paymentv1.Step, error) {
+	return handle(ctx, request, func() (*paymentv1.Step, error) {
+		return stepMessage(p.Engine.EraseAccounts(ctx, request.GetOrderId()))
+	})
+}
+
 func stepMessage(result steps.Result, err error) (*paymentv1.Step, error) {
 	if err != nil {
 		return nil, err

@@ -38,6 +38,8 @@ type Attempt struct {
 	Secret              *Sealed       `json:"secret,omitempty"`
 	RefundAccount       *Sealed       `json:"refundAccount,omitempty"`
 	MaskedRefundAccount MaskedAccount `json:"maskedRefundAccount,omitzero"`
+	// AccountErased keeps a later reply from bringing the refund account back.
+	AccountErased bool `json:"accountErased,omitempty"`
 }
 
 // Present records a paymentKey, unless it is known already.

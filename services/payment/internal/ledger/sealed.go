@@ -46,10 +46,27 @@ func (r *Record) KeepSecrets(keys *seal.Keyring, a *Attempt, payment *provider.P
 	if a.Secret == nil && payment.Secret != "" {
 		a.Secret = sealValue(keys, r.OrderID, []byte(payment.Secret))
 	}
-	if account := payment.RefundAccount; a.RefundAccount == nil && account != nil {
+	if account := payment.RefundAccount; a.RefundAccount == nil && account != nil && !a.AccountErased {
 		a.RefundAccount = SealAccount(keys, r.OrderID, *account)
 		a.MaskedRefundAccount = MaskedAccount{BankCode: account.BankCode, Number: strings.ToValidUTF8(bank.Mask(account.Number), "")}
 		r.Marked = r.Marked || a.State != Pending
+	}
+}
+
+// EraseAccounts forgets every refund account but those of a payment that has a refund pending.
+func (r *Record) EraseAccounts() {
+	needed := map[string]bool{}
+	for _, in := range r.Intents {
+		if in.State == Pending && !in.Close {
+			needed[in.PaymentKey] = true
+		} else {
+			in.RefundAccount = nil
+		}
+	}
+	for _, a := range r.Attempts {
+		if a.RefundAccount != nil && !needed[a.PaymentKey] {
+			a.RefundAccount, a.MaskedRefundAccount, a.AccountErased, r.Marked = nil, MaskedAccount{}, true, true
+		}
 	}
 }
 

@@ -45,3 +45,16 @@ func (e *Engine) Cancel(ctx context.Context, orderID string, terms ledger.Terms,
 	}
 	return s.run(ctx, terms.PaymentKey, plan, send)
 }
+
+// EraseAccounts erases the refund accounts that no pending intent needs.
+func (e *Engine) EraseAccounts(ctx context.Context, orderID string) (Result, error) {
+	record, err := e.Store.Load(ctx, orderID)
+	if err != nil {
+		return Result{}, err
+	}
+	s := &step{Engine: e, record: record}
+	return s.run(ctx, "", func(time.Time) ledger.Plan {
+		s.record.EraseAccounts()
+		return ledger.Plan{Move: ledger.Done}
+	}, nil)
+}

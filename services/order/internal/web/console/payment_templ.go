@@ -857,7 +857,7 @@ func customerCard(order *orderv1.Order) templ.Component {
 				}
 				templ_7745c5c3_Err = dialog(prompt{
 					action: link("payments", order.GetOrderId(), "erase"), button: t(ctx, "정보 삭제", "Erase details"), class: "small", destructive: true,
-					about: t(ctx, "이름, 이메일, 전화번호를 영구히 삭제해요. 결제 기록은 남아요.", "Erases the name, email and phone for good. The money records stay."),
+					about: t(ctx, "이름, 이메일, 전화번호와 환불 계좌를 영구히 삭제해요. 결제 기록은 남아요.", "Erases the name, email, phone and refund accounts for good. The money records stay."),
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
