@@ -51,9 +51,7 @@ func (w *world) checkHoldings() {
 func (w *world) account(t tally, order *orderv1.Order) {
 	status, customer := order.GetStatus(), order.GetCustomerId()
 	refunded := status == orderv1.OrderStatus_ORDER_STATUS_REFUNDED
-	if !isPaid(order) && !refunded && status != orderv1.OrderStatus_ORDER_STATUS_CONFIRMING && status != orderv1.OrderStatus_ORDER_STATUS_AWAITING_DEPOSIT {
-		return
-	}
+	unsold := !isPaid(order) && !refunded && status != orderv1.OrderStatus_ORDER_STATUS_CONFIRMING && status != orderv1.OrderStatus_ORDER_STATUS_AWAITING_DEPOSIT
 	returned, restocked, points := tally{}, tally{}, order.GetPoints()
 	for _, refund := range order.GetRefunds() {
 		if !succeeded(refund) {
@@ -66,6 +64,16 @@ func (w *world) account(t tally, order *orderv1.Order) {
 			}
 		}
 	}
+	for _, line := range order.GetLines() {
+		gone := int64(line.GetQuantity())
+		if unsold && order.GetFulfillTime() == nil { // only what was written off before a reversal
+			gone = returned[line.GetLineId()]
+		}
+		w.takeGoods(t, line, gone-restocked[line.GetLineId()])
+	}
+	if unsold {
+		return
+	}
 	if t["points spent on "+order.GetOrderId()] = points; points < 0 || refunded && points > 0 {
 		w.failf("I5: %s keeps %d points", brief(order), points)
 	}
@@ -77,23 +85,25 @@ func (w *world) account(t tally, order *orderv1.Order) {
 		t["orders that hold the reference"]++
 	}
 	for _, line := range order.GetLines() {
-		product, quantity := line.GetProductId(), int64(line.GetQuantity())
-		kept, gone := quantity-returned[line.GetLineId()], quantity-restocked[line.GetLineId()]
+		product, kept := line.GetProductId(), int64(line.GetQuantity())-returned[line.GetLineId()]
 		if kept < 0 || refunded && kept > 0 {
 			w.failf("I5: %s keeps %d of %s", brief(order), kept, line.GetLineId())
-		}
-		if product == mug || product == book {
-			t["sold "+product] += gone
-		}
-		for n := range 4 {
-			if night := w.shop.night(n); line.GetCheckIn() <= night && night < line.GetCheckOut() {
-				t["rooms on "+night] += gone
-			}
 		}
 		if customer != "" && product != "" {
 			if t[customer+" has "+product] += kept; kept > 0 && isPaid(order) {
 				t["active purchase of "+product+" by "+order.GetOrderId()]++
 			}
+		}
+	}
+}
+
+func (w *world) takeGoods(t tally, line *orderv1.Line, units int64) {
+	if product := line.GetProductId(); product == mug || product == book {
+		t["sold "+product] += units
+	}
+	for n := range 4 {
+		if night := w.shop.night(n); line.GetCheckIn() <= night && night < line.GetCheckOut() {
+			t["rooms on "+night] += units
 		}
 	}
 }

@@ -24,8 +24,8 @@ func listed(caller auth.Caller, o *lifecycle.Order) *orderv1.Order {
 	m := orderMessage(o)
 	if caller.Kind != auth.Merchant {
 		m.Metadata = nil
-		for _, refund := range m.Refunds {
-			refund.RequestedBy = ""
+		for i, refund := range m.Refunds {
+			refund.RequestedBy, refund.Failure = "", failureMessage(o.Refunds[i].RefusalForBuyer())
 		}
 	}
 	return m

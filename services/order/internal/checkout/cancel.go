@@ -39,7 +39,11 @@ func (s *Service) Cancel(ctx context.Context, orderID string, c Cancellation) (o
 	if err != nil {
 		return nil, err
 	}
-	if order.Status.IsPaid() && order.PendingRefund() == nil {
+	switch {
+	case !order.Status.IsPaid(), order.RefundingEverything():
+	case refundID == "":
+		err = problem.New(problem.AlreadyPaid, "the order is paid, and this cancel did not refund it; send refundIfPaid under a new Idempotency-Key")
+	default:
 		_, err = order.RefundOutcome(refundID)
 	}
 	return order, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	paymentv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/payment/v1"
+	"github.com/hanbeon-pay/hanbeon/internal/database"
 	"github.com/hanbeon-pay/hanbeon/internal/orderlock"
 	"github.com/hanbeon-pay/hanbeon/internal/problem"
 	"github.com/hanbeon-pay/hanbeon/internal/testenv"
@@ -56,6 +58,24 @@ func (p *refusingPayments) Refresh(context.Context, *paymentv1.RefreshRequest, .
 	return p.step()
 }
 
+var merchantsRefund = lifecycle.RefundRequest{Amount: 5_000, RefundTerms: lifecycle.RefundTerms{Origin: lifecycle.ByMerchant}}
+
+// confirmed returns a service, its database, and an order of 5,000 won that has been confirmed with the key "card".
+func confirmed(t *testing.T, payments paymentv1.PaymentServiceClient, answerWithin time.Duration, now func() time.Time) (*checkout.Service, *database.DB, *lifecycle.Order) {
+	t.Helper()
+	ctx, db := t.Context(), testenv.SQLite(t)
+	require.NoError(t, db.Migrate(ctx, migrations.Files))
+	s := checkout.New(checkout.Config{AnswerWithin: answerWithin}, checkout.Deps{
+		DB: db, Locks: orderlock.New(nil), Payments: payments, Now: now, Rand: rand.Reader,
+	})
+	mug := &pricing.Line{Kind: pricing.Custom, Name: "머그", UnitPrice: 5_000, Quantity: 1}
+	order, err := s.Create(ctx, checkout.Draft{Items: []checkout.Item{{Custom: mug}}})
+	require.NoError(t, err)
+	order, err = s.Confirm(ctx, order.ID, lifecycle.Confirmation{PaymentKey: "card", Amount: 5_000})
+	require.NoError(t, err)
+	return s, db, order
+}
+
 func TestARefusedRefundIsToldToItsCallerOrOpensACase(t *testing.T) {
 	for name, want := range map[string]struct {
 		atOnce bool
@@ -66,18 +86,10 @@ func TestARefusedRefundIsToldToItsCallerOrOpensACase(t *testing.T) {
 		"in somebody's refresh": {cases: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ctx, db := t.Context(), testenv.SQLite(t)
-			require.NoError(t, db.Migrate(ctx, migrations.Files))
-			s := checkout.New(checkout.Config{AnswerWithin: time.Minute}, checkout.Deps{
-				DB: db, Locks: orderlock.New(nil), Payments: &refusingPayments{atOnce: want.atOnce}, Now: time.Now, Rand: rand.Reader,
-			})
-			mug := &pricing.Line{Kind: pricing.Custom, Name: "머그", UnitPrice: 5_000, Quantity: 1}
-			order, err := s.Create(ctx, checkout.Draft{Items: []checkout.Item{{Custom: mug}}})
-			require.NoError(t, err)
-			_, err = s.Confirm(ctx, order.ID, lifecycle.Confirmation{PaymentKey: "card", Amount: 5_000})
-			require.NoError(t, err)
+			ctx := t.Context()
+			s, db, order := confirmed(t, &refusingPayments{atOnce: want.atOnce}, time.Minute, time.Now)
 
-			_, err = s.Refund(ctx, order.ID, lifecycle.RefundRequest{Amount: 5_000}, nil)
+			_, err := s.Refund(ctx, order.ID, merchantsRefund, nil)
 			require.Equal(t, want.answer, problem.CodeOf(err))
 			order, err = s.Refresh(ctx, order.ID)
 			require.NoError(t, err)
@@ -87,4 +99,18 @@ func TestARefusedRefundIsToldToItsCallerOrOpensACase(t *testing.T) {
 			require.Equal(t, want.cases, open)
 		})
 	}
+}
+
+func TestARefusalThatCommitsAsTheWaitEndsIsStillTold(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		payments := &refusingPayments{atOnce: true}
+		s, _, order := confirmed(t, payments, time.Second, func() time.Time {
+			if payments.intent != nil { // The clock is read on the way to the commit, and is the test's own.
+				time.Sleep(2 * time.Second)
+			}
+			return time.Now()
+		})
+		_, err := s.Refund(t.Context(), order.ID, merchantsRefund, nil)
+		require.Equal(t, problem.RefundRejected, problem.CodeOf(err), "no case is opened for it, so nobody else would know")
+	})
 }

@@ -34,7 +34,7 @@ func (t *turn) step(ctx context.Context) error {
 	}
 	retryAfter := reply.GetRetryAfter().AsDuration()
 	snapshot := snapshotOf(reply.GetSnapshot(), reply.GetLookupTime())
-	snapshot.Attended = t.attended.Load()
+	snapshot.Attended = task == lifecycle.SendRefund && t.attended.Swap(false)
 	changed, err := t.apply(ctx, snapshot, retryAfter)
 	if err != nil || changed {
 		return err

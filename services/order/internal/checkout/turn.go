@@ -31,7 +31,9 @@ type turn struct {
 	*Service
 	order *lifecycle.Order // as last read or written
 
-	attended atomic.Bool                     // a request is waiting for this turn
+	// attended means that a request is waiting for this turn. Whichever of the two clears it decides: the
+	// request leaves, or the turn holds it back for an answer that nobody else would hear.
+	attended atomic.Bool
 	answer   atomic.Pointer[lifecycle.Order] // the order since the turn's intent was committed
 }
 
@@ -55,7 +57,10 @@ func (s *Service) attend(ctx context.Context, orderID string, work func(context.
 	case err := <-done:
 		return t.order, err
 	case <-waiting.Done():
-		t.attended.Store(false)
+		if !t.attended.Swap(false) {
+			err := <-done
+			return t.order, err
+		}
 		if order := t.answer.Load(); order != nil {
 			return order, nil
 		}

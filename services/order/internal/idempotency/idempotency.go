@@ -85,9 +85,10 @@ func look(ctx context.Context, db database.Querier, request Request) (*use, erro
 // Present reports whether the request has an Idempotency-Key.
 func Present(ctx context.Context) bool { return ctx.Value(contextKey{}) != nil }
 
-// Replayed returns the resource that an earlier request with the same key and body recorded.
+// Replayed reports whether a request with the same key and body has been carried out, and returns the
+// resource that it recorded, if any.
 func Replayed(ctx context.Context) (resourceID string, ok bool) {
-	if u, keyed := ctx.Value(contextKey{}).(*use); keyed && u.resource != "" {
+	if u, keyed := ctx.Value(contextKey{}).(*use); keyed && u.replayed {
 		return u.resource, true
 	}
 	return "", false

@@ -33,6 +33,7 @@ func Apply(o *Order, s *Snapshot, now time.Time) *Change {
 	}
 	if own := s.attempt(c.Order.PaymentKey); own.Payment != nil && c.Order.Status.Accepted() {
 		c.followPayment(own, s.LookedUpAt)
+		c.watchUnanswered()
 	}
 	c.followIntents(s)
 	return c.end()
@@ -86,6 +87,20 @@ func (c *Change) watchUnsettled(paymentKey string) {
 	}
 }
 
+// watchUnanswered does the same for a virtual account whose last lookup is overdue.
+func (c *Change) watchUnanswered() {
+	o, dueAt := c.Order, c.Order.WatchReversalUntil
+	if o.Status == AwaitingDeposit {
+		dueAt = slices.MaxFunc([]time.Time{o.lapseAt(), o.WaitingSince}, time.Time.Compare)
+	}
+	if dueAt.IsZero() || c.now.Sub(dueAt) < unsettledAfter {
+		c.moot(unanswered)
+	} else {
+		c.open(Case{Kind: PaymentUnsettled, Cause: unanswered, Summary: fmt.Sprintf(
+			"For 30 minutes Toss has not said whether the virtual account of payment %s holds a deposit.", o.PaymentKey)})
+	}
+}
+
 func (r Refusal) at(now time.Time) *Refusal {
 	r.At = now
 	return &r
@@ -98,10 +113,10 @@ func (c *Change) pay() {
 	}
 	o.LastFailure = nil
 	status := Paid
-	if o.RefundedAmount() > 0 { // deposited again after a reversal
+	if o.lastRefund(o.counts) != nil { // deposited again after a reversal
 		status = PartiallyRefunded
 	}
-	c.enter(status, Event{Type: OrderPaid, Cash: o.Amount, TaxFree: o.TaxFree})
+	c.enter(status, Event{Type: OrderPaid, Cash: o.Amount, TaxFree: o.ChargedTaxFree()})
 }
 
 // followPayment walks the order's own payment in the order in which things can have happened.
@@ -147,7 +162,7 @@ func (c *Change) reverseDeposit() {
 	if o.Status == Refunded { // nothing is left to suspend
 		reversal.Cause = "reversed after refund"
 	} else {
-		c.enter(AwaitingDeposit, Event{Type: OrderDepositReversed, Cash: -o.Amount, TaxFree: -o.TaxFree})
+		c.enter(AwaitingDeposit, Event{Type: OrderDepositReversed, Cash: -o.Amount, TaxFree: -o.ChargedTaxFree()})
 		reversal.Cause = Cause(fmt.Sprint("reversed ", o.Version))
 	}
 	c.open(reversal)
@@ -191,7 +206,7 @@ func (c *Change) followClosing(s *Snapshot) {
 	case payment != nil && payment.State != AccountOpen:
 		c.Order.Closing = nil
 	case intent.Refusal != nil || intent.Stalled:
-		// The account lapses by itself at its due time, and is watched until then.
+		// The account lapses by itself at its due time, and a deposit before that is still noticed.
 		c.Order.Closing = nil
 		c.open(Case{Kind: CloseFailed, Cause: closeFailed(closing.PaymentKey),
 			Summary: fmt.Sprintf("The virtual account of payment %s could not be closed: %s", closing.PaymentKey, intent.trouble())})

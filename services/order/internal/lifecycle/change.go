@@ -82,6 +82,9 @@ func (c *Change) Has(kind EventType) bool {
 
 // enter is the only way into a status, so that each state change has its one event.
 func (c *Change) enter(status Status, event Event) {
+	if c.Order.Status == AwaitingDeposit && !status.Accepted() {
+		c.Order.Gone = c.Order.gone()
+	}
 	c.Order.Status = status
 	c.Order.WaitingSince = c.now
 	c.emit(event)

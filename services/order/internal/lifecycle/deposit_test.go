@@ -41,12 +41,81 @@ func TestAccountExpiresOnlyOnALookupAfterItsDueTime(t *testing.T) {
 	s.expect(AwaitingDeposit, s.lookUp(dueAt.Add(-time.Second)))
 	require.WithinRange(t, s.due(), dueAt, dueAt.Add(30*time.Second))
 
-	s.now = dueAt.Add(time.Hour)
+	s.now = dueAt.Add(29 * time.Minute)
 	s.expect(AwaitingDeposit, append(s.commit(PassDeadlines(s.order, s.now), nil), s.apply()...))
 	require.Equal(t, LookUp, s.order.Task(s.now))
 	s.expect(Expired, s.lookUp(s.now), OrderExpired)
 	require.Empty(t, s.held)
 	require.Zero(t, s.due())
+}
+
+func TestAnAccountThatCannotBeLookedUpGetsACase(t *testing.T) {
+	deposited := awaiting(t)
+	deposited.account("a", MoneyArrived).apply()
+	for s, overdueAt := range map[*story]time.Time{awaiting(t): dueAt.Add(5 * time.Second), deposited: start.Add(10 * time.Minute)} {
+		s.now = overdueAt.Add(29 * time.Minute)
+		s.apply()
+		s.expectCases()
+		require.Equal(t, 10*time.Second, s.due().Sub(s.now))
+
+		s.now = overdueAt.Add(30 * time.Minute)
+		s.apply()
+		s.expectCases(PaymentUnsettled)
+		require.Equal(t, 5*time.Minute, s.due().Sub(s.now))
+
+		s.lookUp(s.now)
+		s.expectCases()
+		require.Zero(t, s.due())
+	}
+}
+
+func TestGoodsThatAreGoneDoNotReturnWithAReversedDeposit(t *testing.T) {
+	for name, c := range map[string]struct {
+		restock, ship bool
+		gone          int64
+	}{
+		"one on the shelf, one put back": {restock: true},
+		"one written off":                {gone: 1},
+		"one shipped":                    {restock: true, ship: true, gone: 1},
+		"one of each":                    {ship: true, gone: 2},
+	} {
+		s := awaiting(t)
+		s.account("a", MoneyArrived).apply()
+		s.cancelAtToss("a", s.requestRefund(oneMug(c.restock)), 5_000).apply()
+		if c.ship {
+			s.commit(Fulfill(s.order, s.now))
+		}
+		s.account("a", AccountOpen).apply()
+		s.expect(Expired, s.lookUp(dueAt.Add(time.Minute)), OrderExpired)
+		require.Equal(t, [2]int64{c.gone, 0}, [2]int64{s.held[mugStock], s.held[couponUse]}, name)
+
+		s.approve("late").apply()
+		require.Equal(t, c.gone, s.held[mugStock], name)
+	}
+}
+
+func TestASecondDepositKeepsARefundThatMovedNoCash(t *testing.T) {
+	s, allFee := awaiting(t), oneMug(true)
+	allFee.Fee = 5_000
+	s.account("a", MoneyArrived).apply()
+	s.requestRefund(allFee)
+	s.account("a", AccountOpen).apply()
+	s.expect(PartiallyRefunded, s.account("a", MoneyArrived).apply(), OrderPaid)
+}
+
+func TestCashEventsFollowTossesTaxFreeAmount(t *testing.T) {
+	s := newStory(t).confirm("a")
+	var taxFree []int64
+	for _, state := range []PaymentState{MoneyArrived, AccountOpen} {
+		s.account("a", state).attempt("a").Payment.TaxFree = 3_000
+		for _, event := range Apply(s.order, &s.snapshot, s.now).Events {
+			if event.Cash != 0 {
+				taxFree = append(taxFree, event.TaxFree)
+			}
+		}
+		s.apply()
+	}
+	require.Equal(t, []int64{3_000, -3_000}, taxFree, "refunds are booked against Toss's figure, and the rows must add up")
 }
 
 func TestClosingAnAccountIsNoRefund(t *testing.T) {

@@ -49,7 +49,10 @@ func (o *Order) DueAt(now time.Time, retryAfter time.Duration, jitter float64) t
 		return now.Add(max(retryAfter, wait-time.Duration(jitter*float64(wait)/4)))
 	}
 
-	task := o.Task(now)
+	task, slowestLookUp := o.Task(now), maxRetry
+	if o.hasCase(unanswered) {
+		slowestLookUp = stalledRetry
+	}
 	switch {
 	case task == Rest && o.Status == Pending:
 		return o.ExpiresAt
@@ -59,6 +62,8 @@ func (o *Order) DueAt(now time.Time, retryAfter time.Duration, jitter float64) t
 		return backoff(stalledRetry, stalledRetry)
 	case task != Poll && retryAfter > 0:
 		return now.Add(retryAfter)
+	case task == LookUp:
+		return backoff(minRetry, slowestLookUp)
 	case task != Poll, o.Fault != nil:
 		return backoff(minRetry, maxRetry)
 	}
@@ -73,7 +78,7 @@ func (o *Order) DueAt(now time.Time, retryAfter time.Duration, jitter float64) t
 	if until := o.WatchReversalUntil; until.After(now) {
 		due = earliest(due, until)
 	} else if !until.IsZero() {
-		due = earliest(due, backoff(minPoll, maxRetry))
+		due = earliest(due, backoff(minPoll, slowestLookUp))
 	}
 	return due
 }

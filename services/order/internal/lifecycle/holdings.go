@@ -90,25 +90,21 @@ func movesBetween(before, after *Order) []Move {
 }
 
 func (o *Order) held() map[Claim]int64 {
-	if o == nil || (!o.Status.Live() && o.Status != Refunded && o.Stranded == nil) {
+	switch {
+	case o == nil:
 		return nil
-	}
-	held := map[Claim]int64{}
-	if o.Stranded != nil {
-		for _, holding := range o.Stranded {
-			held[holding.Claim] = holding.Amount
-		}
-		return held
+	case o.Stranded != nil:
+		return byClaim(o.Stranded)
+	case !o.Status.Live() && o.Status != Refunded:
+		return byClaim(o.Gone)
 	}
 
+	held := map[Claim]int64{}
 	balance, restocked := o.Balance(), o.restocked()
 	for i := range o.Lines {
 		line := &o.Lines[i]
-		for _, date := range line.Nights() {
-			held[Claim{Night, line.ProductID, date}] += line.Quantity - restocked[i]
-		}
-		if line.Stocked && line.Kind != pricing.Stay {
-			held[Claim{Resource: Stock, ID: line.ProductID}] += line.Quantity - restocked[i]
+		for _, claim := range goodsOf(line) {
+			held[claim] += line.Quantity - restocked[i]
 		}
 		if o.CustomerID == "" || line.ProductID == "" || balance.Kept(i) == 0 {
 			continue
@@ -128,6 +124,43 @@ func (o *Order) held() map[Claim]int64 {
 		held[Claim{Resource: PointsEarned}] = balance.Earned()
 	}
 	return held
+}
+
+func byClaim(holdings []Holding) map[Claim]int64 {
+	held := make(map[Claim]int64, len(holdings))
+	for _, holding := range holdings {
+		held[holding.Claim] += holding.Amount
+	}
+	return held
+}
+
+// goodsOf lists what each unit of a line takes one of: a room on each night, or a counted stock.
+func goodsOf(line *pricing.Line) (claims []Claim) {
+	for _, date := range line.Nights() {
+		claims = append(claims, Claim{Night, line.ProductID, date})
+	}
+	if line.Stocked && line.Kind != pricing.Stay {
+		claims = append(claims, Claim{Resource: Stock, ID: line.ProductID})
+	}
+	return claims
+}
+
+// gone lists the goods that cannot be sold again: those refunded without restocking, and those shipped.
+func (o *Order) gone() (gone []Holding) {
+	balance, restocked := o.Balance(), o.restocked()
+	for i := range o.Lines {
+		units := o.Lines[i].Quantity - restocked[i]
+		if o.FulfilledAt.IsZero() {
+			units -= balance.Kept(i)
+		}
+		if units == 0 {
+			continue
+		}
+		for _, claim := range goodsOf(&o.Lines[i]) {
+			gone = append(gone, Holding{claim, units})
+		}
+	}
+	return gone
 }
 
 // restocked counts, by line, the refunded units that can be sold again.

@@ -64,6 +64,8 @@ type Order struct {
 	Fault    *Fault    `json:"fault,omitempty"`
 	// Stranded is what a failed order could not give back.
 	Stranded []Holding `json:"stranded,omitempty"`
+	// Gone is what had been shipped or written off when the order ended unpaid, after a reversal.
+	Gone []Holding `json:"gone,omitempty"`
 
 	// WaitingSince is when the order began to wait for what it now waits for; backoff grows from it.
 	WaitingSince       time.Time `json:"waitingSince,omitzero"`
@@ -73,7 +75,7 @@ type Order struct {
 	TraceLink string `json:"traceLink,omitempty"`
 
 	// HasCart is read with the order and not stored: for a customer with no cart, it saves the paid
-	// transaction a round trip. A cart that is started later is a new wish, and is left alone.
+	// transaction a round trip. A cart that is started during the call to Toss is left alone.
 	HasCart bool `json:"-"`
 }
 
@@ -109,13 +111,19 @@ type Closing struct {
 	Reason     string `json:"reason,omitempty"`
 }
 
+// ChargedTaxFree is the tax-free part of the order's own payment. It differs from the order's only if the
+// browser told Toss another figure, and Toss checks refunds against its own.
+func (o *Order) ChargedTaxFree() int64 {
+	if o.Payment != nil {
+		return o.Payment.TaxFree
+	}
+	return o.TaxFree
+}
+
 // Balance is what is left of the order after its refunds.
 func (o *Order) Balance() *pricing.Balance {
 	balance := o.Bill.Balance()
-	if o.Payment != nil {
-		// They differ only if the browser told Toss another figure, and Toss checks refunds against its own.
-		balance.TaxFree = o.Payment.TaxFree
-	}
+	balance.TaxFree = o.ChargedTaxFree()
 	for i := range o.Refunds {
 		if refund := &o.Refunds[i]; o.counts(refund) {
 			balance.Deduct(refund.Portion)
@@ -153,7 +161,8 @@ func (o *Order) DepositDue() time.Time { return earliest(o.Payment.Account.DueAt
 
 // BuyerCancelUntil is the end of the time in which the buyer may cancel the paid order; zero if they may not.
 func (o *Order) BuyerCancelUntil() (until time.Time) {
-	if !o.Status.IsPaid() || !o.FulfilledAt.IsZero() {
+	keepsFee := func(r *Refund) bool { return o.counts(r) && r.Fee > 0 } // which a full refund would hand back
+	if !o.Status.IsPaid() || !o.FulfilledAt.IsZero() || o.lastRefund(keepsFee) != nil {
 		return time.Time{}
 	}
 	for i := range o.Lines {

@@ -168,7 +168,7 @@ func (c *Change) followRefunds(s *Snapshot) {
 			c.emit(Event{Type: RefundRefused, RefundID: refund.ID, Code: intent.Refusal.Code})
 			c.moot(refund.cause(RefundStalled))
 			owed := refund.PaymentKey != c.Order.PaymentKey || c.Order.Status != Refunded
-			if owed && (!s.Attended || refund.Origin == Automatic) {
+			if owed && (!s.Attended || !refund.leftToCaller()) {
 				trouble.Kind, trouble.Cause = RefundRejected, refund.cause(RefundRejected)
 				c.open(trouble)
 			}
@@ -178,6 +178,12 @@ func (c *Change) followRefunds(s *Snapshot) {
 			c.open(trouble)
 		}
 	}
+}
+
+// leftToCaller reports whether telling the caller of a refusal is enough. A buyer can mend nothing but
+// their account, and a retry may have ended the case that kept the refund in somebody's sight.
+func (r *Refund) leftToCaller() bool {
+	return r.Round == 1 && (r.Origin == ByMerchant || r.Origin == ByBuyer && r.Refusal.Kind == AccountNeeded)
 }
 
 func (i Intent) trouble() string {

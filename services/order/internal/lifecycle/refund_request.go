@@ -94,14 +94,28 @@ func (o *Order) RefundOutcome(refundID string) (*Refund, error) {
 	case refund.Refusal.Kind == Misconfigured:
 		code = problem.ProviderMisconfigured
 	}
-	return nil, refund.Refusal.problem(code).With("refundId", refundID)
+	refusal := refund.Refusal
+	if refund.Origin == ByBuyer {
+		refusal = refund.RefusalForBuyer()
+	}
+	return nil, refusal.problem(code).With("refundId", refundID)
+}
+
+// RefusalForBuyer is the refund's refusal, if it has one, without Toss's words about the shop's keys or contract.
+func (r *Refund) RefusalForBuyer() *Refusal {
+	if r.Refusal == nil || r.Refusal.Kind != Misconfigured {
+		return r.Refusal
+	}
+	plain := *r.Refusal
+	plain.Message = "The shop cannot make this refund at the moment."
+	return &plain
 }
 
 func noRefund(id string) error {
 	return problem.New(problem.NotFound, "the order has no refund %q", id)
 }
 
-// stillFits checks that other refunds have not used up what a failed one was to return.
+// stillFits checks that no other refund has returned, or may have returned, what a failed one was to.
 func (o *Order) stillFits(refund *Refund, now time.Time) error {
 	if refund.Origin == Automatic {
 		if failure := o.Failure(refund.PaymentKey); failure.RefundID != refund.ID || failure.CancelStatus == RefundSucceeded {
@@ -114,11 +128,21 @@ func (o *Order) stillFits(refund *Refund, now time.Time) error {
 	for _, units := range refund.Units {
 		again.Lines = append(again.Lines, pricing.Pick{LineID: pricing.LineID(units.Line), Quantity: units.Quantity})
 	}
-	portion, err := o.plan(again, now)
-	if err == nil && (portion.Cash != refund.Cash || portion.TaxFree != refund.TaxFree || portion.Points != refund.Points) {
+	switch portion, err := o.plan(again, now); {
+	case err != nil:
+		return err
+	case portion.Cash != refund.Cash || portion.TaxFree != refund.TaxFree || portion.Points != refund.Points:
 		return problem.New(problem.RefundExceedsBalance, "other refunds have changed what this one comes to; make a new refund")
 	}
-	return err
+	later := false
+	for i := range o.Refunds {
+		other := &o.Refunds[i]
+		if o.counts(other) && (later || other.CompletedAt.After(refund.CreatedAt)) {
+			return problem.New(problem.RefundRejected, "refund %s has been made since, perhaps in place of this one; if the buyer is still owed, make a new refund", other.ID)
+		}
+		later = later || other.ID == refund.ID
+	}
+	return nil
 }
 
 // plan works out what a request returns, and refuses what Toss would refuse.

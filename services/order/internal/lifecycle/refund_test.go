@@ -58,10 +58,70 @@ func TestRefusedRefund(t *testing.T) {
 	s.expectCases()
 
 	s.snapshot.Attended = true
-	s.expect(Paid, s.intent(Intent{ID: id, Round: 2, Refusal: &Refusal{}}).apply(), RefundRefused)
+	s.expect(Paid, s.intent(Intent{ID: id, Round: 2, Refusal: &Refusal{}}).apply(), RefundRefused, CaseOpened)
+	s.expectCases(RefundRejected) // the retry ended the first case, and the buyer is still owed
 
 	s.cancelAtToss("a", "", 7_000).apply()
 	require.Equal(t, problem.RefundExceedsBalance, codeOf(RetryRefund(s.order, id, nil, start)))
+}
+
+func TestARefusalNeedsNoCaseIfItsCallerCanActOnIt(t *testing.T) {
+	for _, c := range []struct {
+		origin  Origin
+		refusal RefusalKind
+		cases   []CaseKind
+	}{
+		{ByMerchant, Misconfigured, nil},
+		{ByBuyer, AccountNeeded, nil},
+		{ByBuyer, Misconfigured, []CaseKind{RefundRejected}},
+		{ByBuyer, Declined, []CaseKind{RefundRejected}},
+	} {
+		s := paid(t)
+		s.snapshot.Attended = true
+		id := s.requestRefund(RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: c.origin}})
+		s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: c.refusal, Message: "wrong key"}}).apply()
+		s.expectCases(c.cases...)
+
+		_, err := s.order.RefundOutcome(id)
+		require.Equal(t, c.origin == ByBuyer && c.refusal == Misconfigured, problem.From(err).Message != "wrong key", "%v: %v", c, err)
+	}
+}
+
+func TestAFailedRefundIsNotRetriedOnceAnotherMayHaveReplacedIt(t *testing.T) {
+	refuse := func(s *story) string {
+		id := s.requestRefund(RefundRequest{Amount: 3_000})
+		s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply()
+		s.now = s.now.Add(time.Minute)
+		return id
+	}
+	for name, replace := range map[string]func(s *story, older string){
+		"by hand": func(s *story, _ string) {
+			s.requestRefund(RefundRequest{Amount: 3_000, RefundTerms: RefundTerms{Manual: true}})
+		},
+		"by a new refund": func(s *story, _ string) {
+			s.cancelAtToss("a", s.requestRefund(RefundRequest{Amount: 1_500}), 1_500).apply()
+		},
+		"in Toss's dashboard": func(s *story, _ string) { s.cancelAtToss("a", "", 3_000).apply() },
+		"by an older one's retry": func(s *story, older string) {
+			s.commit(RetryRefund(s.order, older, nil, s.now))
+			s.cancelAtToss("a", older, 3_000).apply()
+		},
+	} {
+		s := paid(t)
+		s.cancelAtToss("a", "", 1_000).apply() // what came before it is no replacement
+		older, id := refuse(s), refuse(s)
+		require.Empty(t, codeOf(RetryRefund(s.order, id, nil, s.now)), name)
+		replace(s, older)
+		require.Equal(t, problem.RefundRejected, codeOf(RetryRefund(s.order, id, nil, s.now)), name)
+	}
+}
+
+func TestBuyerCannotTakeBackAFee(t *testing.T) {
+	s, withFee := paid(t), oneMug(true)
+	withFee.Fee = 3_000
+	s.cancelAtToss("a", s.requestRefund(withFee), 2_000).apply()
+	require.Zero(t, s.order.BuyerCancelUntil())
+	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}}, start)))
 }
 
 func TestTimeNeverFailsARefund(t *testing.T) {

@@ -75,7 +75,7 @@ func (m *movement) refund(o *lifecycle.Order, refund *lifecycle.Refund, taxable 
 	}
 	// A refund's VAT is what it takes off the VAT of the balance. Rounded one by one, the refunds of
 	// a whole payment could miss its VAT by a won or two.
-	left := o.Amount - o.TaxFree
+	left := o.Amount - o.ChargedTaxFree()
 	for _, done := range o.Refunds {
 		if done.Status == lifecycle.RefundSucceeded && done.PaymentKey == refund.PaymentKey {
 			left -= done.Cash - done.TaxFree
