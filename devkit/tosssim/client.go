@@ -27,17 +27,17 @@ func NewClient(baseURL string, httpClient *http.Client) *Client {
 
 // Authenticate does what a buyer does in the payment window.
 func (c *Client) Authenticate(ctx context.Context, checkout Checkout) (Payment, error) {
-	return send[Payment](ctx, c, http.MethodPost, "/authenticate", checkout)
+	return c.send[Payment](ctx, http.MethodPost, "/authenticate", checkout)
 }
 
 // Charge makes a confirmed payment of another system.
 func (c *Client) Charge(ctx context.Context, checkout Checkout) (Payment, error) {
-	return send[Payment](ctx, c, http.MethodPost, "/charge", checkout)
+	return c.send[Payment](ctx, http.MethodPost, "/charge", checkout)
 }
 
 // Refund makes a refund in Toss's dashboard.
 func (c *Client) Refund(ctx context.Context, refund DashboardRefund) (Payment, error) {
-	return send[Payment](ctx, c, http.MethodPost, "/refund", refund)
+	return c.send[Payment](ctx, http.MethodPost, "/refund", refund)
 }
 
 // Approve confirms a payment late.
@@ -72,33 +72,33 @@ func (c *Client) ResendWebhooks(ctx context.Context, paymentKey string) (Payment
 
 // Payment returns a payment's current state.
 func (c *Client) Payment(ctx context.Context, paymentKey string) (Payment, error) {
-	return send[Payment](ctx, c, http.MethodGet, "/payments/"+url.PathEscape(paymentKey), nil)
+	return c.send[Payment](ctx, http.MethodGet, "/payments/"+url.PathEscape(paymentKey), nil)
 }
 
 // Books returns one order's books.
 func (c *Client) Books(ctx context.Context, orderID string) (Books, error) {
-	return send[Books](ctx, c, http.MethodGet, "/orders/"+url.PathEscape(orderID), nil)
+	return c.send[Books](ctx, http.MethodGet, "/orders/"+url.PathEscape(orderID), nil)
 }
 
 // ListBooks returns a page of every order's books.
 func (c *Client) ListBooks(ctx context.Context, offset, limit int) ([]Books, error) {
-	return send[[]Books](ctx, c, http.MethodGet, fmt.Sprintf("/orders?offset=%d&limit=%d", offset, limit), nil)
+	return c.send[[]Books](ctx, http.MethodGet, fmt.Sprintf("/orders?offset=%d&limit=%d", offset, limit), nil)
 }
 
 // Totals returns the sums over every order.
 func (c *Client) Totals(ctx context.Context) (Totals, error) {
-	return send[Totals](ctx, c, http.MethodGet, "/totals", nil)
+	return c.send[Totals](ctx, http.MethodGet, "/totals", nil)
 }
 
 // Requests returns the logged requests. An empty orderID or operation matches all.
 func (c *Client) Requests(ctx context.Context, orderID string, operation Operation) ([]Request, error) {
 	query := url.Values{"orderId": {orderID}, "operation": {string(operation)}}
-	return send[[]Request](ctx, c, http.MethodGet, "/requests?"+query.Encode(), nil)
+	return c.send[[]Request](ctx, http.MethodGet, "/requests?"+query.Encode(), nil)
 }
 
 // Inject adds a fault and returns its id.
 func (c *Client) Inject(ctx context.Context, fault Fault) (int, error) {
-	added, err := send[faultID](ctx, c, http.MethodPost, "/faults", fault)
+	added, err := c.send[faultID](ctx, http.MethodPost, "/faults", fault)
 	return added.ID, err
 }
 
@@ -124,7 +124,7 @@ func (c *Client) ClearFaults(ctx context.Context) error {
 
 // Settings returns the current settings.
 func (c *Client) Settings(ctx context.Context) (Settings, error) {
-	return send[Settings](ctx, c, http.MethodGet, "/settings", nil)
+	return c.send[Settings](ctx, http.MethodGet, "/settings", nil)
 }
 
 // Configure reads the settings, edits them and writes them back.
@@ -139,32 +139,32 @@ func (c *Client) Configure(ctx context.Context, edit func(*Settings)) error {
 
 // Now is the time on the simulator's clock.
 func (c *Client) Now(ctx context.Context) (time.Time, error) {
-	reading, err := send[clockReading](ctx, c, http.MethodGet, "/clock", nil)
+	reading, err := c.send[clockReading](ctx, http.MethodGet, "/clock", nil)
 	return reading.Now, err
 }
 
 // Advance moves the simulator's clock and returns the new time.
 func (c *Client) Advance(ctx context.Context, by time.Duration) (time.Time, error) {
-	reading, err := send[clockReading](ctx, c, http.MethodPost, "/clock", clockChange{duration(by)})
+	reading, err := c.send[clockReading](ctx, http.MethodPost, "/clock", clockChange{duration(by)})
 	return reading.Now, err
 }
 
 // DeliverWebhooks sends the webhooks that are due and returns how many were tried.
 func (c *Client) DeliverWebhooks(ctx context.Context) (int, error) {
-	sent, err := send[deliveries](ctx, c, http.MethodPost, "/webhooks/deliver", nil)
+	sent, err := c.send[deliveries](ctx, http.MethodPost, "/webhooks/deliver", nil)
 	return sent.Tried, err
 }
 
 func (c *Client) act(ctx context.Context, paymentKey, action string) (Payment, error) {
-	return send[Payment](ctx, c, http.MethodPost, "/payments/"+url.PathEscape(paymentKey)+"/"+action, nil)
+	return c.send[Payment](ctx, http.MethodPost, "/payments/"+url.PathEscape(paymentKey)+"/"+action, nil)
 }
 
 func (c *Client) do(ctx context.Context, method, path string, input any) error {
-	_, err := send[struct{}](ctx, c, method, path, input)
+	_, err := c.send[struct{}](ctx, method, path, input)
 	return err
 }
 
-func send[Out any](ctx context.Context, c *Client, method, path string, input any) (output Out, err error) {
+func (c *Client) send[Out any](ctx context.Context, method, path string, input any) (output Out, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("simulator: %s %s: %w", method, path, err)

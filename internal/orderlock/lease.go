@@ -39,7 +39,7 @@ func (l *locker) newLease(orderID string) *lease {
 	token := rand.Text()
 	return &lease{redis: l.redis, timing: l.timing, mutex: l.sync.NewMutex(Key(orderID),
 		redsync.WithExpiry(l.timing.lease),
-		redsync.WithTimeoutFactor(1), // redisconn.Try sets the deadline.
+		redsync.WithTimeoutFactor(1), // Try sets the deadline.
 		redsync.WithValue(token),
 		redsync.WithGenValueFunc(func() (string, error) { return token, nil }),
 		redsync.WithSetNXOnExtend(), // A renewal restores a key that was flushed.
@@ -86,7 +86,7 @@ func (l *lease) keepAlive(ctx context.Context) {
 	every := l.timing.lease / renewalsPerLease
 	l.renewal = time.AfterFunc(every, func() {
 		for ; !l.released.Load(); time.Sleep(every) {
-			if kept, err := redisconn.Try(ctx, l.redis, l.extend); err == nil && !kept && !l.released.Load() {
+			if kept, err := l.redis.Try(ctx, l.extend); err == nil && !kept && !l.released.Load() {
 				slog.WarnContext(ctx, "the order's lock has passed to another holder; the database will decide between them")
 				return
 			}
@@ -97,7 +97,7 @@ func (l *lease) keepAlive(ctx context.Context) {
 func (l *lease) release(ctx context.Context) {
 	l.released.Store(true)
 	l.renewal.Stop()
-	if _, err := redisconn.Try(ctx, l.redis, l.unlock); err != nil {
+	if _, err := l.redis.Try(ctx, l.unlock); err != nil {
 		go l.cleanUp(ctx)
 	}
 }
@@ -108,7 +108,7 @@ func (l *lease) release(ctx context.Context) {
 func (l *lease) cleanUp(ctx context.Context) {
 	for end := time.Now().Add(l.timing.maxHold); time.Now().Before(end); {
 		time.Sleep(cleanupEvery)
-		if _, err := redisconn.Try(ctx, l.redis, l.unlock); err == nil || errors.Is(err, redis.ErrClosed) {
+		if _, err := l.redis.Try(ctx, l.unlock); err == nil || errors.Is(err, redis.ErrClosed) {
 			return
 		}
 	}

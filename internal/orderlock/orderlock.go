@@ -145,7 +145,7 @@ func (l *locker) awaitLease(ctx context.Context, orderID string, giveUp <-chan s
 	}
 	for poll := firstPoll; !l.redis.Away(); poll = min(2*poll, lastPoll) {
 		held := l.newLease(orderID)
-		switch taken, err := redisconn.Try(ctx, l.redis, held.take); {
+		switch taken, err := l.redis.Try(ctx, held.take); {
 		case err != nil:
 			// A slow Redis may yet grant the lease, so it is kept and released like any other.
 			held.keepAlive(ctx)

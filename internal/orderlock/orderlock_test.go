@@ -199,7 +199,7 @@ func TestHungRedisLeavesNoKeyBehind(t *testing.T) {
 		"hung at release": func(t *testing.T, server *testenv.RedisServer, locks *locker) {
 			release := lockInRedis(t, locks)
 			server.Freeze()
-			_, err := redisconn.Try(t.Context(), locks.redis, func(ctx context.Context) (string, error) { return locks.redis.Ping(ctx).Result() })
+			_, err := locks.redis.Try(t.Context(), func(ctx context.Context) (string, error) { return locks.redis.Ping(ctx).Result() })
 			require.ErrorIs(t, err, redisconn.ErrAway)
 			release()
 			server.Thaw()

@@ -26,9 +26,9 @@ var errSilent = errors.New("no reply")
 //
 // A call that Try has stopped waiting for runs on, for CallTimeout at most, and
 // may still take effect. The end of ctx does not interrupt it.
-func Try[T any](ctx context.Context, client *Client, call func(context.Context) (T, error)) (T, error) {
+func (c *Client) Try[T any](ctx context.Context, call func(context.Context) (T, error)) (T, error) {
 	var none T
-	if client.Away() {
+	if c.Away() {
 		return none, ErrAway
 	}
 	type outcome struct {
@@ -41,28 +41,28 @@ func Try[T any](ctx context.Context, client *Client, call func(context.Context) 
 		defer cancel()
 		value, err := call(ctx)
 		if err == nil {
-			client.replies.Add(1)
+			c.replies.Add(1)
 		}
 		done <- outcome{value, err}
 	}()
 
 	ticker := time.NewTicker(silenceTick)
 	defer ticker.Stop()
-	cause, heard := errSilent, client.replies.Load()
-	for silence := time.Duration(0); silence < client.patience; {
+	cause, heard := errSilent, c.replies.Load()
+	for silence := time.Duration(0); silence < c.patience; {
 		select {
 		case result := <-done:
 			if result.err == nil {
 				return result.value, nil
 			}
-			cause, silence = result.err, client.patience
+			cause, silence = result.err, c.patience
 		case <-ticker.C:
 			silence += silenceTick
-			if replies := client.replies.Load(); replies != heard {
+			if replies := c.replies.Load(); replies != heard {
 				heard, silence = replies, 0
 			}
 		}
 	}
-	client.markAway(ctx, cause)
+	c.markAway(ctx, cause)
 	return none, fmt.Errorf("%w: %w", ErrAway, cause)
 }

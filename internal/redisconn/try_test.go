@@ -41,7 +41,7 @@ func TestOnlyTheFirstCallerWaitsForAHungServer(t *testing.T) {
 		server := &probed{}
 		client, start := Wrap(server), time.Now()
 		for range 100 {
-			_, err := Try(t.Context(), Wrap(client), replyAfter(time.Hour))
+			_, err := Wrap(client).Try(t.Context(), replyAfter(time.Hour))
 			require.ErrorIs(t, err, ErrAway)
 		}
 		require.Equal(t, 80*time.Millisecond, time.Since(start))
@@ -50,7 +50,7 @@ func TestOnlyTheFirstCallerWaitsForAHungServer(t *testing.T) {
 		require.True(t, client.Away())
 		server.up.Store(true)
 		time.Sleep(2 * probeEvery)
-		reply, err := Try(t.Context(), client, replyAfter(time.Millisecond))
+		reply, err := client.Try(t.Context(), replyAfter(time.Millisecond))
 		require.NoError(t, err)
 		require.Equal(t, "reply", reply)
 	})
@@ -61,10 +61,10 @@ func TestSlowCallIsAwaitedWhileOthersAreAnswered(t *testing.T) {
 		client := Wrap(&probed{})
 		go func() {
 			for range 10 {
-				_, _ = Try(t.Context(), client, replyAfter(45*time.Millisecond))
+				_, _ = client.Try(t.Context(), replyAfter(45*time.Millisecond))
 			}
 		}()
-		_, err := Try(t.Context(), client, replyAfter(500*time.Millisecond))
+		_, err := client.Try(t.Context(), replyAfter(500*time.Millisecond))
 		require.NoError(t, err)
 	})
 }
@@ -73,7 +73,7 @@ func TestCanceledCallerDoesNotMarkRedisAway(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		gone, cancel := context.WithCancel(t.Context())
 		cancel()
-		_, err := Try(gone, Wrap(&probed{}), replyAfter(time.Millisecond))
+		_, err := Wrap(&probed{}).Try(gone, replyAfter(time.Millisecond))
 		require.NoError(t, err)
 	})
 }

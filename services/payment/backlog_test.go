@@ -151,7 +151,7 @@ func TestOutagesOpenTheBreakerAndDeclinesDoNot(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, testenv.SQLite(t), func(_ *payment.Config, deps *payment.Deps) { deps.NoBreaker = false })
 	for range 100 {
-		v := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		v := s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 		require.Equal(t, declined, v.confirmFor(0).GetState())
 	}
 	_, err := s.toss.Inject(tosssim.Outage())

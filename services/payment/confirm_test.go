@@ -104,7 +104,7 @@ func TestKeys(t *testing.T) {
 
 func TestRefusalOfASoleSendIsFinal(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
-		v := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		v := s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 		v.fault(confirmFault(tosssim.Fault{Reply: tosssim.ReplyThrottled})) // It did nothing, so it does not count.
 		refusal := v.confirmFor(time.Minute).GetRefusal()
 		require.Equal(t, paymentv1.RefusalKind_REFUSAL_KIND_DECLINED, refusal.GetKind())
@@ -265,7 +265,7 @@ func TestASecondKeyIsNotSentBesideTheFirst(t *testing.T) {
 func TestALateApprovalOverridesADecline(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
 		lateOne := func() *sale {
-			v := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_COMPANY"}})
+			v := s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_COMPANY"})
 			require.Equal(t, declined, v.confirmFor(0).GetState())
 			v.atToss(s.toss.Approve)
 			return v

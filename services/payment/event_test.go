@@ -38,7 +38,7 @@ func (v *sale) statusEvent(status string) paymentv1.Verdict {
 
 func TestDepositNotices(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
-		first := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		first := s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 		first.confirm()
 		v := s.authenticate(tosssim.Checkout{OrderID: first.orderID, Method: tosssim.MethodVirtualAccount}).mustApprove()
 		secret := v.books().Payments[1].Secret
@@ -74,7 +74,7 @@ func TestStatusEvents(t *testing.T) {
 		require.Equal(t, unvouched, v.statusEvent("PARTIAL_CANCELED"))
 		require.Equal(t, nothingNew, v.anotherCard().statusEvent("EXPIRED"), "a key that was never presented")
 
-		v = s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		v = s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 		v.confirm()
 		require.Equal(t, nothingNew, v.statusEvent("ABORTED"))
 		require.Equal(t, unvouched, v.statusEvent("DONE"))

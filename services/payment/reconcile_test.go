@@ -56,7 +56,7 @@ func TestReconciliationBooksWhatWebhooksMissed(t *testing.T) {
 		level := s.paidCard()
 		level.refund(3000).cancel()
 		deposited, refunded, reversed := s.account().mustApprove(), s.paidCard(), s.paidAccount()
-		late := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		late := s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 		late.confirm()
 		reversed.acknowledge(reversed.mark().GetVersion())
 		s.pass(time.Second)
@@ -93,7 +93,7 @@ func TestReconciliationBooksWhatWebhooksMissed(t *testing.T) {
 
 func TestAFailedLookupOfALateApprovalIsMadeAgain(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
-		late := s.authenticate(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+		late := s.authenticate(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 		late.confirm()
 		late.atToss(s.toss.Approve)
 		late.fault(tosssim.Fault{Operation: tosssim.OpLookup, Code: "PROVIDER_ERROR", Times: 1})

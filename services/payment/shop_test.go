@@ -166,7 +166,7 @@ func (s *shop) card() *sale { return s.authenticate(tosssim.Checkout{}) }
 func (s *shop) paidCard() *sale { return s.card().mustApprove() }
 
 func (s *shop) account() *sale {
-	return s.authenticate(tosssim.Checkout{Method: tosssim.MethodVirtualAccount, Options: tosssim.Options{RefundAccount: &buyersAccount}})
+	return s.authenticate(tosssim.Checkout{Method: tosssim.MethodVirtualAccount, RefundAccount: &buyersAccount})
 }
 
 func (s *shop) paidAccount() *sale {

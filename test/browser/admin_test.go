@@ -78,7 +78,7 @@ func (s shop) staffAndKeys(t *testing.T) {
 
 	b.open(s.URL + "/console/audit?actor=" + admin.login)
 	assert.Equal(t, []string{"RevokeApiKey", "CreateApiKey", "UpdateStaffMember", "CreateStaffMember", "ListOrders", "SignIn"},
-		evaluate[[]string](b, "[...document.querySelectorAll('td.main > b')].map(cell => cell.innerText)"))
+		b.evaluate[[]string]("[...document.querySelectorAll('td.main > b')].map(cell => cell.innerText)"))
 	assert.Contains(t, b.text("tbody tr"), "127.0.0.1")
 	b.inspect("console-audit")
 }

@@ -77,7 +77,7 @@ func (s keyedShop) payThenReload(t *testing.T) {
 
 	b.follow("#return")
 	assert.Equal(t, s.URL+"/?from=checkout&orderId="+c.id, b.url())
-	assert.Empty(t, evaluate[string](b, "document.referrer"), "the token must not reach the next page")
+	assert.Empty(t, b.evaluate[string]("document.referrer"), "the token must not reach the next page")
 }
 
 func (s keyedShop) declineThenPay(t *testing.T) {

@@ -81,11 +81,11 @@ func (b *tab) submitDialog(action string, fields map[string]string) {
 func (s shop) emptyPages(t *testing.T) {
 	b := s.console(t, "ADMIN", "ko")
 	b.inspect("console-overview-empty")
-	links := evaluate[[]string](b, "[...document.querySelectorAll('.sidebar nav a, .member')].map(a => a.href)")
+	links := b.evaluate[[]string]("[...document.querySelectorAll('.sidebar nav a, .member')].map(a => a.href)")
 	assert.Len(t, links, 13)
 	for _, link := range links {
 		for _, lang := range []string{"ko", "en"} {
-			assert.Equal(t, http.StatusOK, evaluate[int](b, "fetch(%q).then(answer => answer.status)", link+"?lang="+lang), link)
+			assert.Equal(t, http.StatusOK, b.evaluate[int]("fetch(%q).then(answer => answer.status)", link+"?lang="+lang), link)
 		}
 	}
 	b.open(s.URL + "/console/payments/ord_missing")
@@ -103,7 +103,7 @@ func (s shop) signInAndOut(t *testing.T) {
 
 	b.enterPassword(member{" " + strings.ToUpper(m.login) + " ", m.password})
 	assert.Equal(t, s.URL+"/console/cases?status=resolved", b.url())
-	assert.Empty(t, evaluate[string](b, "document.cookie"), "scripts must not see the session")
+	assert.Empty(t, b.evaluate[string]("document.cookie"), "scripts must not see the session")
 
 	b.follow("#language")
 	b.follow(".member")
@@ -123,6 +123,6 @@ func (s shop) signInAndOut(t *testing.T) {
 
 	s.REST.OK(t, http.MethodPatch, "/v1/staff/"+m.login, harness.JSON{"disabled": true})
 	b.eventually("the disabled member to be signed out", func(context.Context) (bool, error) {
-		return strings.Contains(evaluate[string](b, "fetch(location).then(answer => answer.url)"), "/console/login"), nil
+		return strings.Contains(b.evaluate[string]("fetch(location).then(answer => answer.url)"), "/console/login"), nil
 	})
 }

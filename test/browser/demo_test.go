@@ -31,9 +31,9 @@ func TestFirstRun(t *testing.T) {
 	b.follow("#return")
 	assert.Regexp(t, `결제 완료\s+32,400원`, b.text(".order"))
 	assert.Contains(t, b.text("article:has([value=mug])"), "198개 남음")
-	assert.NotContains(t, evaluate[string](b, "document.documentElement.outerHTML"), harness.APIKey)
+	assert.NotContains(t, b.evaluate[string]("document.documentElement.outerHTML"), harness.APIKey)
 	b.inspect("shop")
-	orderID := evaluate[string](b, "document.querySelector('.order').dataset.order")
+	orderID := b.evaluate[string]("document.querySelector('.order').dataset.order")
 
 	stranger := newTab(t, desktop, "en")
 	stranger.open(s.URL + "/shop/orders/" + orderID)

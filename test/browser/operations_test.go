@@ -84,7 +84,7 @@ func (s shop) accounting(t *testing.T) {
 	b.open(s.URL + "/console/export")
 	b.inspect("console-export")
 	download := func(button string) string {
-		return evaluate[string](b, `(button => fetch(button.formAction + "?" + new URLSearchParams(new FormData(button.form))).then(file => file.text()))(document.querySelector(%q))`, button)
+		return b.evaluate[string](`(button => fetch(button.formAction + "?" + new URLSearchParams(new FormData(button.form))).then(file => file.text()))(document.querySelector(%q))`, button)
 	}
 	assert.Regexp(t, p.OrderID+`.*33000,30000,3000`, download("#csv"))
 	assert.Regexp(t, `^PK`, download("#xlsx"))

@@ -30,7 +30,7 @@ func (s shop) returnInAnotherBrowser(t *testing.T) {
 	b := newTab(t, phone, "ko")
 	b.open(s.authenticate(t, c))
 	b.onPage("paid")
-	assert.Empty(t, evaluate[string](b, "document.cookie"))
+	assert.Empty(t, b.evaluate[string]("document.cookie"))
 	s.assertChargedOnce(t, c)
 }
 

@@ -29,7 +29,7 @@ func (s shop) searchAndRefund(t *testing.T) {
 	b := s.console(t, "SUPPORT", "ko")
 	for _, query := range []string{p.OrderID, " 2027-0042 ", "customer/42", approvalNumber, p.PaymentKey} {
 		b.search(query)
-		assert.Equal(t, []string{p.OrderID}, evaluate[[]string](b, "[...document.querySelectorAll('tr[data-order]')].map(row => row.dataset.order)"), query)
+		assert.Equal(t, []string{p.OrderID}, b.evaluate[[]string]("[...document.querySelectorAll('tr[data-order]')].map(row => row.dataset.order)"), query)
 	}
 	b.follow(".row-link")
 	b.follow("#refund")
@@ -51,7 +51,7 @@ func (s shop) searchAndRefund(t *testing.T) {
 	b.inspect("console-refund")
 
 	// Two posts that get past the page's own guard, and then the click itself.
-	evaluate[[]int](b, `(form => Promise.all([1, 2].map(() =>
+	b.evaluate[[]int](`(form => Promise.all([1, 2].map(() =>
 		fetch(form.action, {method: "POST", body: new URLSearchParams(new FormData(form))}).then(answer => answer.status)
 	)))(document.querySelector("#confirm-refund").form)`)
 	b.follow("#confirm-refund")

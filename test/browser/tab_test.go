@@ -123,7 +123,7 @@ func (b *tab) await(format string, args ...any) {
 	b.eventually(script, func(ctx context.Context) (bool, error) { return chromedp.Run(ctx, chromedp.Evaluate[bool](script)) })
 }
 
-func evaluate[T any](b *tab, format string, args ...any) T {
+func (b *tab) evaluate[T any](format string, args ...any) T {
 	b.t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise))
 	require.NoError(b.t, err)
@@ -138,22 +138,22 @@ func (b *tab) see(selector string) {
 func (b *tab) text(selector string) string {
 	b.t.Helper()
 	b.see(selector)
-	return evaluate[string](b, "document.querySelector(%q).innerText", selector)
+	return b.evaluate[string]("document.querySelector(%q).innerText", selector)
 }
 
 func (b *tab) value(selector string) string {
 	b.t.Helper()
-	return evaluate[string](b, "document.querySelector(%q).value", selector)
+	return b.evaluate[string]("document.querySelector(%q).value", selector)
 }
 
 func (b *tab) count(selector string) int {
 	b.t.Helper()
-	return evaluate[int](b, "document.querySelectorAll(%q).length", selector)
+	return b.evaluate[int]("document.querySelectorAll(%q).length", selector)
 }
 
 func (b *tab) url() string {
 	b.t.Helper()
-	return evaluate[string](b, "location.href")
+	return b.evaluate[string]("location.href")
 }
 
 // click presses an element once it is enabled and nothing covers it.
@@ -210,9 +210,9 @@ func (b *tab) inspect(name string) {
 	for _, d := range []device{phone, desktop} {
 		b.do(chromedp.EmulateViewport(d.width, d.height))
 		b.await("innerWidth === %d", d.width)
-		assert.LessOrEqual(b.t, evaluate[int64](b, "document.documentElement.scrollWidth"), d.width, "%s on a %s", name, d.name)
+		assert.LessOrEqual(b.t, b.evaluate[int64]("document.documentElement.scrollWidth"), d.width, "%s on a %s", name, d.name)
 		if folder := os.Getenv("HANBEON_SCREENSHOTS"); folder != "" {
-			b.do(chromedp.EmulateViewport(d.width, evaluate[int64](b, "document.documentElement.scrollHeight")))
+			b.do(chromedp.EmulateViewport(d.width, b.evaluate[int64]("document.documentElement.scrollHeight")))
 			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 			require.NoError(b.t, err)
 			require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+"-"+d.name+".png"), picture, 0o644))

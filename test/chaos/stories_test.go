@@ -41,7 +41,7 @@ var stories = []*story{
 
 var (
 	card           = tosssim.Checkout{}
-	badCard        = tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}}
+	badCard        = tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"}
 	virtualAccount = tosssim.Checkout{Method: tosssim.MethodVirtualAccount}
 )
 

@@ -71,7 +71,7 @@ func aRefusedAutomaticRefundOpensACase(s *shop) {
 
 func (s *shop) declinedSale() *sale {
 	s.t.Helper()
-	sale := s.begin(tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+	sale := s.begin(tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 	s.requireRefused(sale.confirm(), http.StatusPaymentRequired, "PAYMENT_DECLINED")
 	return sale
 }

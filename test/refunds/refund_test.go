@@ -58,7 +58,7 @@ func eachMethodIsRefunded(s *shop) {
 }
 
 func somePaymentsAreRefundedOnlyInFull(s *shop) {
-	sale := s.begin(tosssim.Checkout{Options: tosssim.Options{NoPartialCancel: true}}).pay()
+	sale := s.begin(tosssim.Checkout{NoPartialCancel: true}).pay()
 	require.False(s.t, sale.read().Get("payment.partialRefundable").Bool())
 
 	s.requireRefused(sale.tryRefund(object{"amount": 3000}), http.StatusPaymentRequired, "REFUND_REJECTED")

@@ -52,8 +52,8 @@ func card() tosssim.Checkout { return tosssim.Checkout{} }
 // virtualAccount is a payment whose buyer left a refund account in the payment window.
 func virtualAccount() tosssim.Checkout {
 	return tosssim.Checkout{
-		Method:  tosssim.MethodVirtualAccount,
-		Options: tosssim.Options{RefundAccount: &tosssim.BankAccount{Bank: "88", AccountNumber: accountNumber, HolderName: "구매자"}},
+		Method:        tosssim.MethodVirtualAccount,
+		RefundAccount: &tosssim.BankAccount{Bank: "88", AccountNumber: accountNumber, HolderName: "구매자"},
 	}
 }
 

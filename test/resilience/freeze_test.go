@@ -27,7 +27,7 @@ func TestFrozenHolderWakesAndChangesNothing(t *testing.T) {
 			require.Zero(t, successor.Stop()) // So that both calls go through the sleeper.
 
 			approved := s.begin(t)
-			declined, err := s.Begin(t.Context(), oneMug, tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+			declined, err := s.Begin(t.Context(), oneMug, tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 			require.NoError(t, err)
 			releaseApproved := s.holdInToss(t, s.REST, approved, true)
 			releaseDeclined := s.holdInToss(t, s.REST, declined, true)

@@ -67,7 +67,7 @@ func TestDeclinesDoNotOpenTheBreaker(t *testing.T) {
 	s := openShop(t, harness.Options{Layout: harness.Serve})
 	codes := []string{"REJECT_CARD_PAYMENT", "INVALID_STOPPED_CARD", "FDS_ERROR"}
 	inParallel(t, cards, 4, func(i int) error {
-		p, err := s.Begin(t.Context(), oneMug, tosssim.Checkout{Options: tosssim.Options{Decline: codes[i%len(codes)]}})
+		p, err := s.Begin(t.Context(), oneMug, tosssim.Checkout{Decline: codes[i%len(codes)]})
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 // The ways in which a buyer may fill in the payment window.
 var (
 	Card           = tosssim.Checkout{}
-	DeclinedCard   = tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}}
+	DeclinedCard   = tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"}
 	VirtualAccount = tosssim.Checkout{Method: tosssim.MethodVirtualAccount}
 )
 

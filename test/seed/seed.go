@@ -76,7 +76,7 @@ func sell(t testing.TB, d *harness.Deployment, refund int64) string {
 
 func decline(t testing.TB, d *harness.Deployment) string {
 	t.Helper()
-	purchase, err := d.Begin(t.Context(), original(1), tosssim.Checkout{Options: tosssim.Options{Decline: "REJECT_CARD_PAYMENT"}})
+	purchase, err := d.Begin(t.Context(), original(1), tosssim.Checkout{Decline: "REJECT_CARD_PAYMENT"})
 	require.NoError(t, err)
 	reply, err := purchase.Confirm(t.Context(), d.REST)
 	require.NoError(t, err)

@@ -76,7 +76,7 @@ func (suite) BuyerDetailsAreEncryptedAndCanBeErased(t *testing.T, s *Shop) {
 	})
 
 	// Toss repeats the name in its replies and webhooks.
-	Expect(t, "AWAITING_DEPOSIT", o.Attempt(tosssim.Checkout{Method: tosssim.MethodVirtualAccount, Options: tosssim.Options{CustomerName: name}}))
+	Expect(t, "AWAITING_DEPOSIT", o.Attempt(tosssim.Checkout{Method: tosssim.MethodVirtualAccount, CustomerName: name}))
 	_, err := s.Toss.Deposit(t.Context(), o.PaymentKey)
 	require.NoError(t, err)
 	s.AwaitStatus(t, o.ID, "PAID")

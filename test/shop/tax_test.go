@@ -103,9 +103,8 @@ func (suite) CashReceiptsAndEscrowReachTheSDKAndTheOrder(t *testing.T, s *Shop) 
 	}
 
 	o := s.Create(groceries, JSON{"cashReceiptType": "CASH_RECEIPT_TYPE_PERSONAL", "useEscrow": true})
-	paid := Expect(t, "PAID", o.Attempt(tosssim.Checkout{Method: tosssim.MethodTransfer, Options: tosssim.Options{
-		CashReceipt: o.Text("checkout.cashReceiptType"), Escrow: o.Get("checkout.useEscrow").Bool(),
-	}}))
+	paid := Expect(t, "PAID", o.Attempt(tosssim.Checkout{Method: tosssim.MethodTransfer,
+		CashReceipt: o.Text("checkout.cashReceiptType"), Escrow: o.Get("checkout.useEscrow").Bool()}))
 	ExpectFields(t, paid, JSON{"payment.escrow": true, "payment.partialRefundable": false})
 	page := harness.NewClient(o.Text("checkoutUrl"), "").OK(t, http.MethodGet, "", nil)
 	for _, receipt := range []string{"payment.receiptUrl", "payment.cashReceiptUrl"} {

@@ -6,7 +6,6 @@ import (
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/pbtime"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/coupon"
-	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
 )
 
 // PutCoupon implements CatalogService.
@@ -14,10 +13,8 @@ func (s *Server) PutCoupon(ctx context.Context, r *orderv1.PutCouponRequest) (*o
 	stored, err := coupon.Put(ctx, s.deps.DB, coupon.Coupon{
 		Code: r.GetCode(), MaxUses: r.GetMaxUses(), MaxUsesPerCustomer: r.GetMaxUsesPerCustomer(), CustomerID: r.GetCustomerId(),
 		ExpiresAt: pbtime.Time(r.GetExpireTime()),
-		Offer: pricing.Offer{
-			AmountOff: r.GetAmountOff(), PercentOff: int64(r.GetPercentOff()), MaxDiscount: r.GetMaxDiscount(),
-			MinAmount: r.GetMinAmount(), ProductIDs: r.GetProductIds(),
-		},
+		AmountOff: r.GetAmountOff(), PercentOff: int64(r.GetPercentOff()), MaxDiscount: r.GetMaxDiscount(),
+		MinAmount: r.GetMinAmount(), ProductIDs: r.GetProductIds(),
 	})
 	return couponMessage(stored), err
 }
@@ -35,7 +32,7 @@ func (s *Server) ListCoupons(ctx context.Context, r *orderv1.ListCouponsRequest)
 		return nil, err
 	}
 	coupons, err := coupon.List(ctx, s.deps.DB, page.cursor, page.fetch())
-	messages, next := cut(page, coupons, func(c coupon.Coupon) string { return c.Code }, couponMessage)
+	messages, next := page.cut(coupons, func(c coupon.Coupon) string { return c.Code }, couponMessage)
 	return &orderv1.ListCouponsResponse{Coupons: messages, NextPageToken: next}, err
 }
 

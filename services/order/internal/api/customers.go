@@ -44,7 +44,7 @@ func (s *Server) ListPointEntries(ctx context.Context, r *orderv1.ListPointEntri
 		return nil, errPageToken()
 	}
 	entries, err := points.List(ctx, s.deps.DB, r.GetCustomerId(), before, page.fetch())
-	messages, next := cut(page, entries, func(e points.Entry) string { return strconv.FormatInt(e.Number, 10) },
+	messages, next := page.cut(entries, func(e points.Entry) string { return strconv.FormatInt(e.Number, 10) },
 		func(e points.Entry) *orderv1.PointEntry {
 			return &orderv1.PointEntry{
 				Delta: e.Delta, Reason: e.Reason, OrderId: e.OrderID, CreateTime: pbtime.Stamp(e.CreatedAt), SpendableTime: pbtime.Stamp(e.SpendableAt),
@@ -68,7 +68,7 @@ func (s *Server) ListPurchases(ctx context.Context, r *orderv1.ListPurchasesRequ
 	}
 	purchases, err := purchase.List(ctx, s.deps.DB, after, page.fetch())
 	purchases = slices.DeleteFunc(purchases, func(p purchase.Purchase) bool { return r.GetProductId() != "" && p.ProductID != r.GetProductId() })
-	messages, next := cut(page, purchases, func(p purchase.Purchase) string { return p.FirstOrderID + " " + p.ProductID },
+	messages, next := page.cut(purchases, func(p purchase.Purchase) string { return p.FirstOrderID + " " + p.ProductID },
 		func(p purchase.Purchase) *orderv1.Purchase {
 			return &orderv1.Purchase{
 				PurchaseId: "pur_" + strings.TrimPrefix(p.FirstOrderID, ids.OrderPrefix) + "_" + p.ProductID, ProductId: p.ProductID, OrderId: p.OrderID,

@@ -45,7 +45,7 @@ func (s *Server) ListDeliveries(ctx context.Context, r *orderv1.ListDeliveriesRe
 		return nil, err
 	}
 	deliveries, err := s.deps.Courier.Deliveries(ctx, r.GetEndpointId(), r.GetStatus(), page.cursor, page.fetch())
-	deliveries, next := cut(page, deliveries, (*orderv1.Delivery).GetDeliveryId, itself)
+	deliveries, next := page.cut(deliveries, (*orderv1.Delivery).GetDeliveryId, itself)
 	return &orderv1.ListDeliveriesResponse{Deliveries: deliveries, NextPageToken: next}, err
 }
 

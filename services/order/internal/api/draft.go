@@ -15,7 +15,6 @@ import (
 	"github.com/hanbeon-pay/hanbeon/internal/typed"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/auth"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/checkout"
-	"github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
 )
 
@@ -29,13 +28,11 @@ var cashReceiptTypes = map[orderv1.CashReceiptType]string{
 func (s *Server) draftOf(caller auth.Caller, r *orderv1.CreateOrderRequest) (draft checkout.Draft, err error) {
 	draft = checkout.Draft{
 		Points: r.GetPoints(), Discount: r.GetDiscountAmount(), ShippingFee: r.GetShippingFee(),
-		Terms: lifecycle.Terms{
-			CustomerID: r.GetCustomerId(), Reference: strings.TrimSpace(r.GetReference()), Coupon: strings.TrimSpace(r.GetCouponCode()),
-			Metadata: r.GetMetadata(), ReturnURL: strings.TrimSpace(r.GetReturnUrl()),
-			MerchantConfirms: r.GetConfirmBy() == orderv1.ConfirmBy_CONFIRM_BY_MERCHANT,
-			CashReceipt:      cashReceiptTypes[r.GetCashReceiptType()], Escrow: r.GetUseEscrow(),
-			ExpiresAt: pbtime.Time(r.GetExpireTime()), DepositDeadline: pbtime.Time(r.GetDepositDeadline()),
-		},
+		CustomerID: r.GetCustomerId(), Reference: strings.TrimSpace(r.GetReference()), Coupon: strings.TrimSpace(r.GetCouponCode()),
+		Metadata: r.GetMetadata(), ReturnURL: strings.TrimSpace(r.GetReturnUrl()),
+		MerchantConfirms: r.GetConfirmBy() == orderv1.ConfirmBy_CONFIRM_BY_MERCHANT,
+		CashReceipt:      cashReceiptTypes[r.GetCashReceiptType()], Escrow: r.GetUseEscrow(),
+		ExpiresAt: pbtime.Time(r.GetExpireTime()), DepositDeadline: pbtime.Time(r.GetDepositDeadline()),
 	}
 	if caller.Kind != auth.Merchant {
 		if field := merchantField(r); field != "" {

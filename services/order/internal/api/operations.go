@@ -27,7 +27,7 @@ func (s *Server) ListFailures(ctx context.Context, r *orderv1.ListFailuresReques
 		return nil, err
 	}
 	orders, err := orderdb.ListFailed(ctx, s.deps.DB, page.cursor, page.fetch())
-	byOrder, next := cut(page, orders, idOfOrder, func(o *lifecycle.Order) []*orderv1.Failure {
+	byOrder, next := page.cut(orders, idOfOrder, func(o *lifecycle.Order) []*orderv1.Failure {
 		return each(o.Failures, func(f lifecycle.Failure) *orderv1.Failure {
 			return &orderv1.Failure{
 				OrderId: o.ID, PaymentKey: f.PaymentKey, CustomerId: o.CustomerID, Amount: o.Amount, ErrorType: string(f.Type), ErrorMessage: f.Message,
@@ -49,7 +49,7 @@ func (s *Server) ListCases(ctx context.Context, r *orderv1.ListCasesRequest) (*o
 		Open: r.GetStatus() != orderv1.CaseStatus_CASE_STATUS_RESOLVED, Resolved: r.GetStatus() != orderv1.CaseStatus_CASE_STATUS_OPEN,
 		OrderID: r.GetOrderId(), Before: page.cursor,
 	}, page.fetch())
-	messages, next := cut(page, cases, func(c orderdb.Case) string { return c.ID }, caseMessage)
+	messages, next := page.cut(cases, func(c orderdb.Case) string { return c.ID }, caseMessage)
 	return &orderv1.ListCasesResponse{Cases: messages, NextPageToken: next}, err
 }
 
@@ -107,7 +107,7 @@ func (s *Server) ListReconciliations(ctx context.Context, r *orderv1.ListReconci
 		return nil, err
 	}
 	runs, err := s.deps.Reconciliations.ListRuns(ctx, &paymentv1.ListRunsRequest{PageSize: int32(page.fetch()), BeforeRunId: page.cursor})
-	messages, next := cut(page, runs.GetRuns(), (*paymentv1.Run).GetRunId, reconciliationMessage)
+	messages, next := page.cut(runs.GetRuns(), (*paymentv1.Run).GetRunId, reconciliationMessage)
 	return &orderv1.ListReconciliationsResponse{Reconciliations: messages, NextPageToken: next}, err
 }
 

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/internal/kst"
@@ -50,7 +49,8 @@ func (s *Server) checkoutMessage(o *lifecycle.Order) *orderv1.Checkout {
 		UseEscrow: o.Escrow, CashReceiptType: o.CashReceipt,
 	}
 	if o.CustomerID != "" { // Toss wants a key that cannot be guessed, which a customerId may well be
-		m.CustomerKey = uuid.NewHash(sha256.New(), uuid.Nil, slices.Concat(s.config.CustomerKeySalt, []byte(o.CustomerID)), 4).String()
+		digest := sha256.Sum256(slices.Concat(s.config.CustomerKeySalt, []byte(o.CustomerID)))
+		m.CustomerKey = uuid.UUID(digest[:16]).String()
 	}
 	if !o.DepositDeadline.IsZero() {
 		m.VirtualAccountDueDate = o.DepositDeadline.In(kst.Zone).Format("2006-01-02T15:04:05")

@@ -83,7 +83,7 @@ func (s *Server) ListOrders(ctx context.Context, r *orderv1.ListOrdersRequest) (
 	filter.From, filter.Until = first, last.Add(kst.Day)
 
 	orders, err := orderdb.List(ctx, s.deps.DB, filter, page.fetch())
-	messages, next := cut(page, orders, idOfOrder, func(o *lifecycle.Order) *orderv1.Order { return listed(caller, o) })
+	messages, next := page.cut(orders, idOfOrder, func(o *lifecycle.Order) *orderv1.Order { return listed(caller, o) })
 	return &orderv1.ListOrdersResponse{Orders: messages, NextPageToken: next}, err
 }
 

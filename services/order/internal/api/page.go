@@ -42,7 +42,7 @@ func errPageToken() error {
 func (p page) fetch() int { return p.size + 1 }
 
 // cut returns the page's rows as messages, and the token of the next page if there is one.
-func cut[Row, Message any](p page, rows []Row, key func(Row) string, message func(Row) Message) (messages []Message, next string) {
+func (p page) cut[Row, Message any](rows []Row, key func(Row) string, message func(Row) Message) (messages []Message, next string) {
 	if len(rows) > p.size {
 		rows = rows[:p.size]
 		next = base64.RawURLEncoding.EncodeToString([]byte(key(rows[p.size-1])))

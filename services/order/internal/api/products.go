@@ -53,7 +53,7 @@ func (s *Server) ListProducts(ctx context.Context, r *orderv1.ListProductsReques
 		return nil, err
 	}
 	products, err := catalog.List(ctx, s.deps.DB, page.cursor, auth.From(ctx).Kind == auth.Merchant, page.fetch())
-	messages, next := cut(page, products, func(p catalog.Product) string { return p.ID }, productMessage)
+	messages, next := page.cut(products, func(p catalog.Product) string { return p.ID }, productMessage)
 	return &orderv1.ListProductsResponse{Products: messages, NextPageToken: next}, err
 }
 

@@ -128,7 +128,7 @@ func (s *Server) ListAuditEntries(ctx context.Context, r *orderv1.ListAuditEntri
 		return nil, err
 	}
 	entries, err := s.deps.Staff.Trail(ctx, r.GetActor(), r.GetSubject(), page.cursor, page.fetch())
-	entries, next := cut(page, entries, (*orderv1.AuditEntry).GetEntryId, itself)
+	entries, next := page.cut(entries, (*orderv1.AuditEntry).GetEntryId, itself)
 	return &orderv1.ListAuditEntriesResponse{AuditEntries: entries, NextPageToken: next}, err
 }
 

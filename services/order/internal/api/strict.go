@@ -18,7 +18,7 @@ import (
 type strictJSON struct{ *runtime.JSONPb }
 
 func newStrictJSON() strictJSON {
-	return strictJSON{&runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}}}
+	return strictJSON{&runtime.JSONPb{EmitDefaultValues: true}}
 }
 
 func (strictJSON) NewDecoder(r io.Reader) runtime.Decoder {

@@ -34,12 +34,13 @@ func TestAnOrderTokenHoldsUntilItExpires(t *testing.T) {
 	_, err := tokens.verify(token, expiry)
 	require.ErrorContains(t, err, "expired")
 
-	later, signature := tokens.Issue("ord_a", PageScope, expiry.Add(time.Hour)), token[strings.LastIndex(token, "."):]
+	claims, signature, _ := strings.CutLast(token, ".")
+	laterClaims, _, _ := strings.CutLast(tokens.Issue("ord_a", PageScope, expiry.Add(time.Hour)), ".")
 	for name, forged := range map[string]string{
 		"another order":  strings.Replace(token, "ord_a", "ord_b", 1),
 		"a wider scope":  strings.Replace(token, ".p.", ".o.", 1),
-		"a later expiry": later[:strings.LastIndex(later, ".")] + signature,
-		"no signature":   strings.TrimSuffix(token, signature),
+		"a later expiry": laterClaims + "." + signature,
+		"no signature":   claims,
 		"another key":    tokensUnder(t, 2).Issue("ord_a", PageScope, expiry),
 	} {
 		_, err := tokens.verify(forged, before)

@@ -58,7 +58,7 @@ func (p *refusingPayments) Refresh(context.Context, *paymentv1.RefreshRequest, .
 	return p.step()
 }
 
-var merchantsRefund = lifecycle.RefundRequest{Amount: 5_000, RefundTerms: lifecycle.RefundTerms{Origin: lifecycle.ByMerchant}}
+var merchantsRefund = lifecycle.RefundRequest{Amount: 5_000, Origin: lifecycle.ByMerchant}
 
 // confirmed returns a service, its database, and an order of 5,000 won that has been confirmed with the key "card".
 func confirmed(t *testing.T, payments paymentv1.PaymentServiceClient, answerWithin time.Duration, now func() time.Time) (*checkout.Service, *database.DB, *lifecycle.Order) {

@@ -83,7 +83,7 @@ func decode(row sqlgen.Coupon, err error) (Coupon, error) {
 	}
 	c := Coupon{
 		Code: row.DisplayCode, MaxUses: row.MaxUses, MaxUsesPerCustomer: row.MaxUsesPerCustomer, CustomerID: row.CustomerID, Used: row.Used,
-		Offer: pricing.Offer{AmountOff: row.AmountOff, PercentOff: row.PercentOff, MaxDiscount: row.MaxDiscount, MinAmount: row.MinAmount},
+		AmountOff: row.AmountOff, PercentOff: row.PercentOff, MaxDiscount: row.MaxDiscount, MinAmount: row.MinAmount,
 	}
 	if row.ExpiresAt != nil {
 		c.ExpiresAt = time.UnixMicro(*row.ExpiresAt)

@@ -12,7 +12,7 @@ import (
 )
 
 func oneMug(restock bool) RefundRequest {
-	return RefundRequest{Lines: []pricing.Pick{{LineID: "line_1", Quantity: 1}}, RefundTerms: RefundTerms{Restock: restock}}
+	return RefundRequest{Lines: []pricing.Pick{{LineID: "line_1", Quantity: 1}}, Restock: restock}
 }
 
 func TestBooksChangeOnlyOnTossesYes(t *testing.T) {
@@ -78,7 +78,7 @@ func TestARefusalNeedsNoCaseIfItsCallerCanActOnIt(t *testing.T) {
 	} {
 		s := paid(t)
 		s.snapshot.Attended = true
-		id := s.requestRefund(RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: c.origin}})
+		id := s.requestRefund(RefundRequest{Everything: true, Origin: c.origin})
 		s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: c.refusal, Message: "wrong key"}}).apply()
 		s.expectCases(c.cases...)
 
@@ -96,7 +96,7 @@ func TestAFailedRefundIsNotRetriedOnceAnotherMayHaveReplacedIt(t *testing.T) {
 	}
 	for name, replace := range map[string]func(s *story, older string){
 		"by hand": func(s *story, _ string) {
-			s.requestRefund(RefundRequest{Amount: 3_000, RefundTerms: RefundTerms{Manual: true}})
+			s.requestRefund(RefundRequest{Amount: 3_000, Manual: true})
 		},
 		"by a new refund": func(s *story, _ string) {
 			s.cancelAtToss("a", s.requestRefund(RefundRequest{Amount: 1_500}), 1_500).apply()
@@ -121,7 +121,7 @@ func TestBuyerCannotTakeBackAFee(t *testing.T) {
 	withFee.Fee = 3_000
 	s.cancelAtToss("a", s.requestRefund(withFee), 2_000).apply()
 	require.Zero(t, s.order.BuyerCancelUntil())
-	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}}, start)))
+	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, RefundRequest{Everything: true, Origin: ByBuyer}, start)))
 }
 
 func TestTimeNeverFailsARefund(t *testing.T) {
@@ -139,14 +139,14 @@ func TestTimeNeverFailsARefund(t *testing.T) {
 
 func TestManualRefundThatTossThenRepeats(t *testing.T) {
 	s := paid(t)
-	s.expect(PartiallyRefunded, s.commit(RequestRefund(s.order, RefundRequest{Amount: 4_000, RefundTerms: RefundTerms{Manual: true}}, start)), OrderPartiallyRefunded)
+	s.expect(PartiallyRefunded, s.commit(RequestRefund(s.order, RefundRequest{Amount: 4_000, Manual: true}, start)), OrderPartiallyRefunded)
 	require.Zero(t, s.due())
 	s.expect(Refunded, s.cancelAtToss("a", "", 10_000).apply(), OrderRefunded, CaseOpened)
 	s.expectCases(OverRefunded)
 }
 
 func TestBuyerCancelWindow(t *testing.T) {
-	s, byBuyer := paid(t), RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}}
+	s, byBuyer := paid(t), RefundRequest{Everything: true, Origin: ByBuyer}
 	require.Empty(t, codeOf(RequestRefund(s.order, byBuyer, start.Add(59*time.Minute))))
 	require.Equal(t, problem.PermissionDenied, codeOf(RequestRefund(s.order, byBuyer, start.Add(time.Hour))))
 	s.expect(Paid, s.commit(Fulfill(s.order, start)), OrderFulfilled)
@@ -155,7 +155,7 @@ func TestBuyerCancelWindow(t *testing.T) {
 
 func TestMerchantRetriesABuyersRefundAfterTheWindow(t *testing.T) {
 	s := paid(t)
-	id := s.requestRefund(RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}})
+	id := s.requestRefund(RefundRequest{Everything: true, Origin: ByBuyer})
 	s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply()
 	s.expectCases(RefundRejected)
 
@@ -191,7 +191,7 @@ func TestRefundedOrderAsksNobodyToPayTheBuyerAgain(t *testing.T) {
 }
 
 func TestBuyerCannotPileUpRefusedRefunds(t *testing.T) {
-	s, byBuyer := paid(t), RefundRequest{Everything: true, RefundTerms: RefundTerms{Origin: ByBuyer}}
+	s, byBuyer := paid(t), RefundRequest{Everything: true, Origin: ByBuyer}
 	for range 10 {
 		s.intent(Intent{ID: s.requestRefund(byBuyer), Round: 1, Refusal: &Refusal{Kind: AccountNeeded}}).apply()
 	}

@@ -96,8 +96,8 @@ func CountOpenCases(ctx context.Context, q database.Querier) (int64, error) {
 
 func storedCase(row sqlgen.Case) Case {
 	c := Case{
-		Case: lifecycle.Case{Kind: lifecycle.CaseKind(row.Kind), Cause: lifecycle.Cause(row.Cause), RefundID: row.RefundID, Summary: row.Summary},
-		ID:   row.ID, OrderID: row.OrderID, CreatedAt: time.UnixMicro(row.CreatedAt),
+		Kind: lifecycle.CaseKind(row.Kind), Cause: lifecycle.Cause(row.Cause), RefundID: row.RefundID, Summary: row.Summary,
+		ID: row.ID, OrderID: row.OrderID, CreatedAt: time.UnixMicro(row.CreatedAt),
 	}
 	if row.ResolvedAt != nil {
 		c.Resolution = Resolution{ResolvedAt: time.UnixMicro(*row.ResolvedAt), ResolvedBy: row.ResolvedBy, Note: row.Note}

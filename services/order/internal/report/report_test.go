@@ -119,7 +119,7 @@ func (b *books) trade() {
 		b.clock = b.clock.Add(time.Second)
 		deposited = b.apply(deposited, account("bank", state))
 	}
-	b.commit(lifecycle.RequestRefund(deposited, lifecycle.RefundRequest{Amount: 1_100, RefundTerms: lifecycle.RefundTerms{Manual: true}}, b.clock))
+	b.commit(lifecycle.RequestRefund(deposited, lifecycle.RefundRequest{Amount: 1_100, Manual: true}, b.clock))
 
 	b.clock = b.clock.Add(time.Second)
 	b.apply(b.confirming("own", 3_300, 0, ""), card("own", 0), card("second", 0, lifecycle.Cancel{TransactionKey: "c3", Cash: 3_300}))

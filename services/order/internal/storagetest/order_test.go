@@ -14,7 +14,7 @@ import (
 )
 
 func (s store) order(id string) *lifecycle.Order {
-	o := &lifecycle.Order{ID: id, Version: 1, Status: lifecycle.Pending, Terms: lifecycle.Terms{Reference: "booking-7"}}
+	o := &lifecycle.Order{ID: id, Version: 1, Status: lifecycle.Pending, Reference: "booking-7"}
 	s.commit(s.save(nil, o))
 	return o
 }
@@ -104,7 +104,7 @@ func TestAnOrderIsInTheFailureLogOnce(t *testing.T) {
 
 func (s store) openCase(id string, opened *bool) write {
 	return func(tx database.Querier) (err error) {
-		*opened, err = orderdb.OpenCase(s.Context(), tx, orderdb.Case{ID: id, OrderID: "ord_1", Case: lifecycle.Case{Cause: "tax"}, CreatedAt: now})
+		*opened, err = orderdb.OpenCase(s.Context(), tx, orderdb.Case{ID: id, OrderID: "ord_1", Cause: "tax", CreatedAt: now})
 		return err
 	}
 }

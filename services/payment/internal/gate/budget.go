@@ -65,7 +65,7 @@ func (b *budget) takeShared(ctx context.Context, claim Claim, pause time.Duratio
 		return turn{}, false
 	}
 	p := paceOf(b.rate, claim)
-	reply, err := redisconn.Try(ctx, b.redis, func(ctx context.Context) ([]int64, error) {
+	reply, err := b.redis.Try(ctx, func(ctx context.Context) ([]int64, error) {
 		return b.script.Run(ctx, b.redis, []string{scheduleKey, ticketPrefix + claim.OrderID},
 			string(claim.Lane), p.interval.Microseconds(), p.gap.Microseconds(), p.slack.Microseconds(), claim.cost(),
 			claim.MaxWait.Microseconds(), pause.Microseconds(), spareSpread.Microseconds(), ticketLife.Microseconds(),

@@ -47,7 +47,7 @@ func (r *Record) Present(paymentKey string, amount int64, now time.Time) (attemp
 	if known := r.Attempt(paymentKey); known != nil {
 		return known, false
 	}
-	attempt = &Attempt{PaymentKey: paymentKey, Amount: amount, State: Pending, CreateTime: now, Sending: Sending{KeyNumber: 1}}
+	attempt = &Attempt{PaymentKey: paymentKey, Amount: amount, State: Pending, CreateTime: now, KeyNumber: 1}
 	r.Attempts = append(r.Attempts, attempt)
 	return attempt, true
 }

@@ -64,7 +64,7 @@ func (r *Record) Request(terms Terms, now time.Time) *Intent {
 	in := r.Intent(terms.ID)
 	switch {
 	case in == nil:
-		in = &Intent{Terms: terms, State: Pending, CreateTime: now, RoundTime: now, Sending: Sending{KeyNumber: 1}}
+		in = &Intent{Terms: terms, State: Pending, CreateTime: now, RoundTime: now, KeyNumber: 1}
 		r.Intents = append(r.Intents, in)
 	case terms.Round > in.Round:
 		in.beginRound(terms, now)

@@ -88,7 +88,7 @@ func (r *Record) Observe(a *Attempt, payment *provider.Payment, began time.Time)
 // Adopt records an approved payment that we have no attempt for, as after restoring an older backup.
 // If the payment is not this order's, for this amount, it changes nothing and reports false.
 func (r *Record) Adopt(paymentKey string, amount int64, payment *provider.Payment, now time.Time) bool {
-	a := &Attempt{PaymentKey: paymentKey, Amount: amount, State: Failed, CreateTime: now, Sending: Sending{KeyNumber: 1, Sends: 1, Serial: 1}}
+	a := &Attempt{PaymentKey: paymentKey, Amount: amount, State: Failed, CreateTime: now, KeyNumber: 1, Sends: 1, Serial: 1}
 	if !r.accept(a, payment, now) {
 		return false
 	}

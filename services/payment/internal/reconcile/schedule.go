@@ -55,7 +55,7 @@ func (r *Reconciler) newRun(day time.Time, slot string, settlements bool) *store
 	now := r.Now()
 	run := &store.Run{
 		ID: ids.New(RunPrefix, now, r.config.Rand), Date: kst.Date(day), Slot: slot, DueTime: now, CreateTime: now,
-		Progress: store.Progress{Start: day.UTC(), Span: kst.Day},
+		Start: day.UTC(), Span: kst.Day,
 	}
 	if settlements {
 		run.SettlementPage = 1

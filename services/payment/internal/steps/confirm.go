@@ -28,9 +28,8 @@ type confirmStep struct {
 func (e *Engine) Confirm(ctx context.Context, orderID, paymentKey string, amount int64) (Result, error) {
 	ctx, cancel := e.detach(ctx, orderID)
 	defer cancel()
-	s := &confirmStep{paymentKey: paymentKey, amount: amount, step: step{
-		Engine: e, record: store.Blank(orderID), claim: gate.Claim{Lane: gate.Queued, OrderID: orderID},
-	}}
+	s := &confirmStep{paymentKey: paymentKey, amount: amount,
+		Engine: e, record: store.Blank(orderID), claim: gate.Claim{Lane: gate.Queued, OrderID: orderID}}
 	result, err := s.run(ctx, paymentKey,
 		func(now time.Time) ledger.Plan { return s.plan(ctx, now) },
 		func(now time.Time) error { return s.confirm(ctx, now) })

@@ -69,7 +69,7 @@ func TestAMarkStaysUntilItsVersionIsAcknowledged(t *testing.T) {
 func TestARunningCancelIsIndexedOnce(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *store.Store) {
 		record := present(t, s, "a")
-		record.Attempts[0].Payment = &ledger.Payment{Cancels: []ledger.Cancel{{Cancel: provider.Cancel{TransactionKey: "tx", State: provider.CancelRunning}}}}
+		record.Attempts[0].Payment = &ledger.Payment{Cancels: []ledger.Cancel{{TransactionKey: "tx", State: provider.CancelRunning}}}
 		require.NoError(t, s.Save(t.Context(), record))
 		require.NoError(t, s.Save(t.Context(), present(t, s, "b")))
 		orderID, err := s.OrderOfCancel(t.Context(), "tx")

@@ -53,7 +53,7 @@ type response struct {
 func (r response) traceID() string { return clean(r.header.Get("X-TossPayments-Trace-Id"), maxCode) }
 
 // call makes one request, and parses a successful reply.
-func call[T any](ctx context.Context, c *Client, sent exchange, parse func([]byte) (T, error)) (T, provider.Reply) {
+func (c *Client) call[T any](ctx context.Context, sent exchange, parse func([]byte) (T, error)) (T, provider.Reply) {
 	ctx, finish := c.instruments.start(ctx, sent.operation)
 	var value T
 	reply := provider.Reply{Outcome: provider.OK}

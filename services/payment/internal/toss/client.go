@@ -66,7 +66,7 @@ func (c *Client) Confirm(ctx context.Context, request provider.ConfirmRequest) (
 	if clean(request.PaymentKey, maxKey) != request.PaymentKey {
 		return nil, provider.Reply{Outcome: provider.Refused, Code: "INVALID_PAYMENT_KEY", Message: "This is not a paymentKey."}
 	}
-	return call(ctx, c, exchange{
+	return c.call(ctx, exchange{
 		operation: opConfirm, path: "/v1/payments/confirm", idempotencyKey: request.IdempotencyKey,
 		body: confirmBody{PaymentKey: request.PaymentKey, OrderID: request.OrderID, Amount: request.Amount},
 	}, parsePayment)
@@ -86,12 +86,12 @@ func (c *Client) Cancel(ctx context.Context, request provider.CancelRequest) (*p
 		sent.private = []string{account.Number, account.HolderName}
 	}
 	sent.body = body
-	return call(ctx, c, sent, parsePayment)
+	return c.call(ctx, sent, parsePayment)
 }
 
 // LookUp reads a payment. It goes by paymentKey, because widget keys cannot look up an orderId.
 func (c *Client) LookUp(ctx context.Context, paymentKey string) (*provider.Payment, provider.Reply) {
-	return call(ctx, c, exchange{operation: opLookUp, path: paymentPath(paymentKey)}, parsePayment)
+	return c.call(ctx, exchange{operation: opLookUp, path: paymentPath(paymentKey)}, parsePayment)
 }
 
 // Transactions reads one page of the transaction list.
@@ -104,13 +104,13 @@ func (c *Client) Transactions(ctx context.Context, query provider.TransactionQue
 	if query.After != "" {
 		values.Set("startingAfter", query.After)
 	}
-	return call(ctx, c, exchange{operation: opTransactions, path: "/v1/transactions?" + values.Encode()}, parseTransactions)
+	return c.call(ctx, exchange{operation: opTransactions, path: "/v1/transactions?" + values.Encode()}, parseTransactions)
 }
 
 // Settlements reads one page of the settlement list.
 func (c *Client) Settlements(ctx context.Context, query provider.SettlementQuery) ([]provider.Settlement, provider.Reply) {
 	path := fmt.Sprintf("/v1/settlements?dateType=soldDate&startDate=%[1]s&endDate=%[1]s&page=%d&size=%d", query.Date, query.Page, query.Limit)
-	return call(ctx, c, exchange{operation: opSettlements, path: path}, parseSettlements)
+	return c.call(ctx, exchange{operation: opSettlements, path: path}, parseSettlements)
 }
 
 // StatusOf reads one of Toss's status words.

@@ -1,17 +1,17 @@
 module example.com/merchant
 
-go 1.26.0
+go 1.27.0
 
 tool github.com/go-swagger/go-swagger/cmd/swagger
 
 require (
-	github.com/go-openapi/errors v0.22.9
-	github.com/go-openapi/runtime v0.34.1
-	github.com/go-openapi/strfmt v0.28.1
-	github.com/go-openapi/swag/conv v0.30.1
-	github.com/go-openapi/swag/jsonutils v0.30.1
-	github.com/go-openapi/swag/typeutils v0.30.1
-	github.com/go-openapi/validate v1.0.6
+	github.com/go-openapi/errors v0.23.0
+	github.com/go-openapi/runtime v0.37.3
+	github.com/go-openapi/strfmt v0.30.0
+	github.com/go-openapi/swag/conv v0.34.0
+	github.com/go-openapi/swag/jsonutils v0.34.0
+	github.com/go-openapi/swag/typeutils v0.34.0
+	github.com/go-openapi/validate v1.6.0
 )
 
 require (
@@ -27,28 +27,28 @@ require (
 	github.com/fsnotify/fsnotify v1.10.1 // indirect
 	github.com/go-logr/logr v1.4.4 // indirect
 	github.com/go-logr/stdr v1.2.2 // indirect
-	github.com/go-openapi/analysis v1.0.4 // indirect
+	github.com/go-openapi/analysis v1.3.0 // indirect
 	github.com/go-openapi/codegen v0.0.11 // indirect
 	github.com/go-openapi/codegen/formatting/enable/gofumpt v0.0.11 // indirect
-	github.com/go-openapi/codegen/mangling v0.0.11 // indirect
+	github.com/go-openapi/codegen/mangling v0.0.14 // indirect
 	github.com/go-openapi/codescan v0.36.10 // indirect
-	github.com/go-openapi/core/json v0.0.5 // indirect
-	github.com/go-openapi/go-yaml v0.0.7 // indirect
+	github.com/go-openapi/core/json v0.0.6 // indirect
+	github.com/go-openapi/go-yaml v0.2.1 // indirect
 	github.com/go-openapi/inflect v1.0.1 // indirect
-	github.com/go-openapi/jsonpointer v1.0.4 // indirect
-	github.com/go-openapi/jsonreference v1.0.4 // indirect
-	github.com/go-openapi/loads v0.26.1 // indirect
-	github.com/go-openapi/runtime/server-middleware v0.34.1 // indirect
-	github.com/go-openapi/spec v1.0.4 // indirect
-	github.com/go-openapi/swag/fileutils v0.30.1 // indirect
-	github.com/go-openapi/swag/loading v0.30.1 // indirect
+	github.com/go-openapi/jsonpointer v1.0.6 // indirect
+	github.com/go-openapi/jsonreference v1.0.5 // indirect
+	github.com/go-openapi/loads v0.28.0 // indirect
+	github.com/go-openapi/runtime/server-middleware v0.37.3 // indirect
+	github.com/go-openapi/spec v1.0.7 // indirect
+	github.com/go-openapi/swag/fileutils v0.33.0 // indirect
+	github.com/go-openapi/swag/loading v0.33.0 // indirect
 	github.com/go-openapi/swag/mangling v0.30.1 // indirect
 	github.com/go-openapi/swag/netutils v0.30.1 // indirect
-	github.com/go-openapi/swag/pools v0.30.1 // indirect
-	github.com/go-openapi/swag/stringutils v0.30.1 // indirect
-	github.com/go-openapi/swag/yamlutils v0.30.1 // indirect
+	github.com/go-openapi/swag/pools v0.34.0 // indirect
+	github.com/go-openapi/swag/stringutils v0.33.0 // indirect
+	github.com/go-openapi/swag/yamlutils v0.33.0 // indirect
 	github.com/go-swagger/go-swagger v0.38.0 // indirect
-	github.com/go-viper/mapstructure/v2 v2.5.0 // indirect
+	github.com/go-viper/mapstructure/v2 v2.6.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/gorilla/handlers v1.5.2 // indirect
 	github.com/huandu/xstrings v1.6.11 // indirect
