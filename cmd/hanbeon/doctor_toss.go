@@ -93,9 +93,13 @@ func (c *doctorCommand) localPayment(ctx context.Context, db *database.DB) (grpc
 
 func (c *doctorCommand) checkKeys(ctx context.Context, payments paymentv1.PaymentServiceClient) {
 	const subject = "toss keys"
-	switch answer, err := payments.CheckKeys(ctx, &paymentv1.CheckKeysRequest{}); {
+	answer, err := payments.CheckKeys(ctx, &paymentv1.CheckKeysRequest{})
+	// With three binaries no process has both keys, so this is the only place where they meet.
+	switch mismatch := config.CheckPair(answer.GetKeyPrefix(), c.TossClientKey); {
 	case err != nil:
 		c.fail(subject, errors.New("could not be tried: "+status.Convert(err).Message()))
+	case mismatch != nil:
+		c.fail(subject, mismatch)
 	case !answer.GetAccepted():
 		c.fail(subject, errors.New("a lookup with the secret key failed: "+answer.GetDetail()))
 	default:

@@ -10,8 +10,8 @@ spec:
       labels: {app.kubernetes.io/name: order}
     spec:
       volumes:
-        - name: scratch # A large Excel export is assembled on disk.
-          emptyDir: {sizeLimit: 2Gi}
+        - name: scratch # Excel exports are assembled on disk: two at a time, of a little over 1 GB at most.
+          emptyDir: {sizeLimit: 4Gi}
       containers:
         - name: service
           image: hanbeon-order

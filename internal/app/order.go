@@ -29,6 +29,7 @@ func orderConfig(s *config.Settings) order.Config {
 		ShippingFee:      s.ShippingFee,
 		FreeShippingFrom: s.FreeShippingFrom,
 		PointsDelay:      s.PointsDelay,
+		DepositWait:      s.DepositWait,
 
 		AllowPrivateEndpoints: s.AllowPrivateEndpoints,
 	}

@@ -4,11 +4,15 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hanbeon-pay/hanbeon/internal/ratelimit"
 	"github.com/hanbeon-pay/hanbeon/internal/rpc"
 	"github.com/hanbeon-pay/hanbeon/internal/seal"
 )
+
+// With an order's 30 days to pay, this makes the 90 for which Toss keeps an account open.
+const maxDepositWait = 60 * 24 * time.Hour
 
 // Check returns everything that is wrong with the settings that these services
 // read, each fault by name. It asks for no secret that they do not need.
@@ -88,6 +92,7 @@ func (s *Settings) checkOrder(f *faults) {
 	f.require(s.ShippingFee >= 0, "SHIPPING_FEE", "must not be negative")
 	f.require(s.FreeShippingFrom >= 0, "FREE_SHIPPING_FROM", "must not be negative")
 	f.require(s.PointsDelay >= 0, "POINTS_DELAY", "must not be negative")
+	f.require(s.DepositWait > 0 && s.DepositWait <= maxDepositWait, "DEPOSIT_WAIT", "must be above 0 and at most 1440h, which is 60 days")
 	f.require(!strings.ContainsAny(strings.Join(s.CheckoutSources, ""), "; '"), "CHECKOUT_SOURCES", "must be origins separated by commas")
 	f.rate("INBOUND", s.Inbound())
 	f.rate("CALLER", s.PerCaller())

@@ -67,6 +67,7 @@ type Shop struct {
 	ShippingFee      int64         `name:"shipping-fee" for:"order" default:"0" help:"Won added to an order of goods that a buyer creates."`
 	FreeShippingFrom int64         `name:"free-shipping-from" for:"order" default:"0" help:"The price of goods from which that fee is waived. 0: never."`
 	PointsDelay      time.Duration `name:"points-delay" for:"order" default:"168h" help:"How long after payment earned points become spendable."`
+	DepositWait      time.Duration `name:"deposit-wait" for:"order" default:"168h" help:"How long after its expireTime an order with no depositDeadline waits for a deposit."`
 	CheckoutSources  []string      `name:"checkout-sources" for:"order" placeholder:"ORIGIN" help:"Further origins that the checkout page's Content-Security-Policy allows."`
 }
 

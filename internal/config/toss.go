@@ -95,10 +95,24 @@ func (t Toss) CheckToss(needSecret, needClient bool) error {
 		// This key is sent to browsers, so a secret key in its place would be published.
 		f.require(clientOK && !client.Secret, "TOSS_CLIENT_KEY", "must begin with test_ck_, test_gck_, live_ck_ or live_gck_")
 	}
+	f.pair(string(t.TossSecretKey), t.TossClientKey)
+	return f.err()
+}
+
+// CheckPair compares a client key with a secret key of which only the prefix is known.
+func CheckPair(secretPrefix, clientKey string) error {
+	var f faults
+	f.pair(secretPrefix+"...", clientKey)
+	return f.err()
+}
+
+// pair says nothing unless both keys can be read.
+func (f *faults) pair(secretKey, clientKey string) {
+	secret, secretOK := ParseTossKey(secretKey)
+	client, clientOK := ParseTossKey(clientKey)
 	if secretOK && clientOK {
 		const notAPair = "and " + Prefix + "TOSS_CLIENT_KEY are not a pair: "
 		f.require(secret.Live == client.Live, "TOSS_SECRET_KEY", notAPair+"one is a test key and the other a live key")
 		f.require(secret.Widget == client.Widget, "TOSS_SECRET_KEY", notAPair+"one is a widget key (gsk, gck) and the other an API key (sk, ck)")
 	}
-	return f.err()
 }

@@ -60,7 +60,7 @@ func NewKeyring(current []byte, old ...[]byte) (*Keyring, error) {
 // sealed value copied to another row does not open there.
 func (k *Keyring) Seal(plain []byte, context string) []byte {
 	current := k.keys[0]
-	return current.aead.Seal(bytes.Clone(current.id), nil, plain, []byte(context))
+	return current.aead.Seal(bytes.Clone(current.id), nil, plain, []byte(context)) //nolint:gosec // This AEAD draws its own random nonce.
 }
 
 // Open decrypts what Seal returned for the same context.

@@ -58,6 +58,7 @@ type Config struct {
 	ShippingFee      int64
 	FreeShippingFrom int64
 	PointsDelay      time.Duration
+	DepositWait      time.Duration
 
 	AllowPrivateEndpoints bool
 }
@@ -110,7 +111,7 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 
 	payments, reconciliations := paymentv1.NewPaymentServiceClient(deps.Payment), paymentv1.NewReconciliationServiceClient(deps.Payment)
 	s.checkout = checkout.New(checkout.Config{
-		AnswerWithin: config.ConfirmWait, EarnDelay: config.PointsDelay,
+		AnswerWithin: config.ConfirmWait, EarnDelay: config.PointsDelay, DepositWait: config.DepositWait,
 		Shipping: pricing.ShippingRule{Fee: config.ShippingFee, FreeFrom: config.FreeShippingFrom},
 	}, checkout.Deps{
 		DB: deps.DB, Locks: deps.Locks, Payments: payments, Reconciliations: reconciliations, Vault: s.vault, Now: deps.Now, Rand: deps.Rand,

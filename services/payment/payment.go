@@ -113,7 +113,8 @@ func New(ctx context.Context, config Config, deps Deps) (*Service, error) {
 	}
 	pageSize := min(cmp.Or(config.ReconcilePageSize, maxPageSize), maxPageSize)
 	inspection := &api.Inspection{Engine: engine, PageSize: pageSize}
-	return &Service{engine: engine, payments: &api.Payments{Engine: engine}, inspection: inspection, reconciler: reconcile.New(engine, reconcile.Config{
+	payments := &api.Payments{Engine: engine, KeyPrefix: toss.KeyPrefix(config.TossSecretKey)}
+	return &Service{engine: engine, payments: payments, inspection: inspection, reconciler: reconcile.New(engine, reconcile.Config{
 		Every:    cmp.Or(config.ReconcileEvery, time.Hour),
 		PageSize: pageSize,
 		Rand:     cmp.Or(deps.Rand, rand.Reader),

@@ -118,6 +118,16 @@ func TestDevPrintsAnAdminLogin(t *testing.T) {
 	assert.Equal(t, "ROLE_ADMIN", signIn(t, d, "admin", printed[1]).Text("caller.role"))
 }
 
+func TestAnAdminCannotLockThemselvesOutByAReset(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t, harness.Options{})
+	password := d.REST.OK(t, "POST", "/v1/staff", harness.JSON{"login": "owner", "role": "ROLE_ADMIN"}).Text("password")
+	owner := d.REST.As(signIn(t, d, "owner", password).Text("credential"))
+
+	assert.Equal(t, "INVALID_ARGUMENT", owner.Call(t, "PATCH", "/v1/staff/Owner", harness.JSON{"resetPassword": true}).Text("code"))
+	owner.OK(t, "GET", "/v1/me", nil)
+}
+
 func TestAuditTrail(t *testing.T) {
 	t.Parallel()
 	d := harness.Start(t, harness.Options{Layout: harness.Serve})
@@ -166,6 +176,7 @@ func TestAuditTrail(t *testing.T) {
 		"anonymous SignIn  UNAUTHENTICATED",
 		"anonymous SignIn desk UNAUTHENTICATED",
 		"staff:desk SignIn desk OK",
+		"api-key GetOrder " + id + " OK",
 		"key:shop GetOrder " + id + " OK",
 		"staff:desk GetOrder " + id + " OK",
 		"staff:desk ListExportRows  OK",

@@ -11,13 +11,16 @@ import (
 func BenchmarkOverload(b *testing.B) {
 	const crowdSize = 8000
 	r := newRig(b, harness.Options{})
-	measurePeak, crowd := steady(b, r.restBuyers(b, buyers), anyProduct), r.restBuyers(b, crowdSize)
+	measurePeak, crowd := steady(b, r.restBuyers(b, buyers), anyProduct), []buyer(nil)
 	var (
 		offered, completed  []float64
 		refusals, checkouts []time.Duration
 	)
 	for range *rounds {
 		peak := measurePeak().rate()
+		if crowd == nil { // Not sooner: the server closes a connection that sends nothing at first.
+			crowd = r.restBuyers(b, crowdSize)
+		}
 		total := drive(b, crowd, anyProduct, 2**span, time.Duration(crowdSize/(10*peak)*float64(time.Second)))
 		offered = append(offered, float64(len(total.checkouts)+len(total.refusals))/total.elapsed.Seconds()/peak)
 		completed = append(completed, total.rate()/peak)

@@ -40,6 +40,12 @@ func (s shop) catalog(t *testing.T) {
 	assert.Regexp(t, `190,000원\s+2실`, b.text("[data-date='"+night+"']"))
 	assert.Equal(t, 1, b.count(".special"))
 	b.inspect("console-calendar")
+	for _, edit := range []struct{ field, value, shown string }{
+		{"bookings", "block", `190,000원\s+막음`}, {"nightPrice", "200,000", `200,000원\s+막음`}, {"bookings", "open", `200,000원\s+2실`},
+	} {
+		b.submitDialog("/nights", map[string]string{"first": night, "last": night, edit.field: edit.value})
+		assert.Regexp(t, edit.shown, b.text("[data-date='"+night+"']"), "an edit keeps what it does not change")
+	}
 	b.follow(".crumb")
 	assert.Contains(t, b.text("table"), name)
 	b.inspect("console-products")

@@ -63,7 +63,17 @@ func (s shop) searchAndRefund(t *testing.T) {
 	assert.Regexp(t, `(?s)주문 생성.*토스에 승인 요청.*결제 완료.*토스에 취소 요청.*부분 환불`, b.text(".timeline"))
 	b.inspect("console-payment")
 
+	// A reload or the back button sends the first preview again.
 	b.follow("#refund")
+	b.click("[value=amount]")
+	b.fill("[name=amount]", "10,000")
+	b.await("document.querySelector('[name=balance]').value = '40000'")
+	b.follow("#preview-refund")
+	assert.Contains(t, b.text("[role=alert]"), "환불 내역을 먼저 확인")
+	assert.Equal(t, []int{0, 1}, []int{b.count("#confirm-refund"), b.count("[data-refund]")})
+	b.inspect("console-refund-stale")
+
+	b.click("[value=all]")
 	b.follow("#preview-refund")
 	b.follow("#confirm-refund")
 	s.AwaitStatus(t, p.OrderID, "REFUNDED")

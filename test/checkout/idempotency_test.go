@@ -110,7 +110,7 @@ func (suite) TwinsOfEveryCallOnAnOrderActOnce(t *testing.T, s *Shop) {
 	books := o.Books()
 	require.Equal(t, tosssim.Money{Charges: 1, Charged: 20000, Refunds: 2, Refunded: 20000}, books.Money)
 	require.Equal(t, []int{1, 2}, []int{books.Calls.Confirm, books.Calls.Cancel})
-	require.Equal(t, 5, s.Stock(mug))
+	require.Equal(t, 3, s.Stock(mug), "they have been shipped")
 	require.Equal(t, append(slices.Clone(paidOnce),
 		"order.fulfilled", "refund.requested", "order.partially_refunded", "refund.requested", "order.refunded"), o.Events())
 }

@@ -47,6 +47,14 @@ func TestDoctorBeforeTheFirstStart(t *testing.T) {
 	require.Zero(t, tables, "doctor migrates nothing")
 }
 
+func TestDoctorComparesTheKeysOfTwoProcesses(t *testing.T) {
+	t.Parallel()
+	d := harness.Start(t, harness.Options{Layout: harness.Split, Replicas: 1})
+	output, code := harness.Run(t, d.Orders[0].Settings.With(harness.Settings{"TOSS_CLIENT_KEY": tosssim.APIClientKey}), "hanbeon", "doctor")
+	require.Equal(t, 1, code, output)
+	require.Regexp(t, `FAIL +toss keys .*not a pair`, output)
+}
+
 func TestDoctorSeesWebhooksArrive(t *testing.T) {
 	t.Parallel()
 	for _, layout := range []harness.Layout{harness.Serve, harness.Split} {

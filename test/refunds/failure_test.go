@@ -103,6 +103,12 @@ func aSecondApprovalIsRefunded(s *shop) {
 	paid.requireStatus("PAID")
 	paid.requirePurchase("ACTIVE")
 	require.Zero(s.t, paid.read().Get("refundedAmount").Int())
+	var approvalNumber string
+	require.NoError(s.t, s.db.QueryRowContext(s.t.Context(),
+		"SELECT body::json #>> '{attempts,0,payment,approvalNumber}' FROM payment.records WHERE order_id = $1", paid.OrderID).Scan(&approvalNumber))
+	for _, term := range []string{declined.PaymentKey, approvalNumber} {
+		require.Equal(s.t, paid.OrderID, s.get("/v1/orders?query="+term).Text("orders.0.orderId"), "the buyer asks about the charge on their statement")
+	}
 }
 
 func TestADatabaseOutageRefundsNothing(t *testing.T) {

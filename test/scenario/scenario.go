@@ -40,7 +40,7 @@ func Run(t *testing.T, settings harness.Settings, suite any) {
 		require.NoError(t, d.Toss.Configure(t.Context(), func(s *tosssim.Settings) { s.AllowSecondApproval = true }))
 		t.Run("all", func(t *testing.T) {
 			for method, value := range reflect.ValueOf(suite).Methods() {
-				play, ok := value.Interface().(func(*testing.T, *Shop))
+				play, ok := reflect.TypeAssert[func(*testing.T, *Shop)](value)
 				require.True(t, ok, "%s is not a scenario", method.Name)
 				t.Run(method.Name, func(t *testing.T) {
 					t.Parallel()

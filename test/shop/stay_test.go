@@ -101,6 +101,11 @@ func (suite) DatesAreReadAsPeopleWriteThem(t *testing.T, s *Shop) {
 	}
 }
 
+func (suite) ARoomKeepsItsKindThroughAnEdit(t *testing.T, s *Shop) {
+	edited := s.REST.OK(t, "PUT", "/v1/products/"+rooms(s, 1, nil), JSON{"name": "사랑채", "price": 90000})
+	ExpectFields(t, edited, JSON{"kind": "PRODUCT_KIND_STAY", "price": 90000})
+}
+
 func (suite) ADepositDeadlineIsNeverPastCheckIn(t *testing.T, s *Shop) {
 	room := rooms(s, 1, nil)
 	arrival, err := kst.ParseDate(day(3))

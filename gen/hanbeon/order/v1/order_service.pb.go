@@ -712,8 +712,11 @@ type CreateRefundRequest struct {
 	// Record a refund that was paid outside Toss.
 	Manual        bool           `protobuf:"varint,9,opt,name=manual,proto3" json:"manual,omitempty"`
 	RefundAccount *RefundAccount `protobuf:"bytes,10,opt,name=refund_account,json=refundAccount,proto3" json:"refund_account,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The order's amount less its refunded amount, as the caller last saw it. If another refund has
+	// been made since, this one is refused.
+	ExpectedBalance *int64 `protobuf:"varint,11,opt,name=expected_balance,json=expectedBalance,proto3,oneof" json:"expected_balance,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CreateRefundRequest) Reset() {
@@ -814,6 +817,13 @@ func (x *CreateRefundRequest) GetRefundAccount() *RefundAccount {
 		return x.RefundAccount
 	}
 	return nil
+}
+
+func (x *CreateRefundRequest) GetExpectedBalance() int64 {
+	if x != nil && x.ExpectedBalance != nil {
+		return *x.ExpectedBalance
+	}
+	return 0
 }
 
 type RetryRefundRequest struct {
@@ -1174,7 +1184,7 @@ const file_hanbeon_order_v1_order_service_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\aorderId\":\n" +
 	"\x11EraseBuyerRequest\x12%\n" +
 	"\border_id\x18\x01 \x01(\tB\n" +
-	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\aorderId\"\xf5\x03\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\aorderId\"\xba\x04\n" +
 	"\x13CreateRefundRequest\x12%\n" +
 	"\border_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\aorderId\x12*\n" +
@@ -1190,11 +1200,13 @@ const file_hanbeon_order_v1_order_service_proto_rawDesc = "" +
 	"\rvalidate_only\x18\b \x01(\bR\fvalidateOnly\x12\x16\n" +
 	"\x06manual\x18\t \x01(\bR\x06manual\x12F\n" +
 	"\x0erefund_account\x18\n" +
-	" \x01(\v2\x1f.hanbeon.order.v1.RefundAccountR\rrefundAccountB\t\n" +
+	" \x01(\v2\x1f.hanbeon.order.v1.RefundAccountR\rrefundAccount\x12.\n" +
+	"\x10expected_balance\x18\v \x01(\x03H\x03R\x0fexpectedBalance\x88\x01\x01B\t\n" +
 	"\a_amountB\x12\n" +
 	"\x10_tax_free_amountB\n" +
 	"\n" +
-	"\b_restock\"\xac\x01\n" +
+	"\b_restockB\x13\n" +
+	"\x11_expected_balance\"\xac\x01\n" +
 	"\x12RetryRefundRequest\x12%\n" +
 	"\border_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\aorderId\x12'\n" +

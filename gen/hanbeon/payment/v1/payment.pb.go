@@ -385,8 +385,10 @@ func (x *RefreshRequest) GetBackground() bool {
 }
 
 type EraseAccountsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	OrderId       string                 `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	OrderId string                 `protobuf:"bytes,1,opt,name=order_id,json=orderId,proto3" json:"order_id,omitempty"`
+	// Keep the accounts from the payment window, for a refund that may not have been sent here yet.
+	KeepSaved     bool `protobuf:"varint,2,opt,name=keep_saved,json=keepSaved,proto3" json:"keep_saved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -426,6 +428,13 @@ func (x *EraseAccountsRequest) GetOrderId() string {
 		return x.OrderId
 	}
 	return ""
+}
+
+func (x *EraseAccountsRequest) GetKeepSaved() bool {
+	if x != nil {
+		return x.KeepSaved
+	}
+	return false
 }
 
 type ListChangesRequest struct {
@@ -1199,7 +1208,9 @@ type CheckKeysResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Accepted bool                   `protobuf:"varint,1,opt,name=accepted,proto3" json:"accepted,omitempty"`
 	// What the provider answered.
-	Detail        string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	Detail string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	// How the secret key begins, such as test_gsk_, for comparing with the client key.
+	KeyPrefix     string `protobuf:"bytes,3,opt,name=key_prefix,json=keyPrefix,proto3" json:"key_prefix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1248,6 +1259,13 @@ func (x *CheckKeysResponse) GetDetail() string {
 	return ""
 }
 
+func (x *CheckKeysResponse) GetKeyPrefix() string {
+	if x != nil {
+		return x.KeyPrefix
+	}
+	return ""
+}
+
 var File_hanbeon_payment_v1_payment_proto protoreflect.FileDescriptor
 
 const file_hanbeon_payment_v1_payment_proto_rawDesc = "" +
@@ -1280,9 +1298,11 @@ const file_hanbeon_payment_v1_payment_proto_rawDesc = "" +
 	"\border_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aorderId\x12\x1e\n" +
 	"\n" +
 	"background\x18\x02 \x01(\bR\n" +
-	"background\"9\n" +
+	"background\"X\n" +
 	"\x14EraseAccountsRequest\x12!\n" +
-	"\border_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aorderId\"c\n" +
+	"\border_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\aorderId\x12\x1d\n" +
+	"\n" +
+	"keep_saved\x18\x02 \x01(\bR\tkeepSaved\"c\n" +
 	"\x12ListChangesRequest\x12$\n" +
 	"\x0eafter_order_id\x18\x01 \x01(\tR\fafterOrderId\x12'\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\n" +
@@ -1331,10 +1351,12 @@ const file_hanbeon_payment_v1_payment_proto_rawDesc = "" +
 	"\abacklog\x18\x04 \x01(\x03R\abacklog\x12J\n" +
 	"\x13oldest_pending_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x11oldestPendingTime\x12F\n" +
 	"\x11last_webhook_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x0flastWebhookTime\"\x12\n" +
-	"\x10CheckKeysRequest\"G\n" +
+	"\x10CheckKeysRequest\"f\n" +
 	"\x11CheckKeysResponse\x12\x1a\n" +
 	"\baccepted\x18\x01 \x01(\bR\baccepted\x12\x16\n" +
-	"\x06detail\x18\x02 \x01(\tR\x06detail*\x96\x01\n" +
+	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x1d\n" +
+	"\n" +
+	"key_prefix\x18\x03 \x01(\tR\tkeyPrefix*\x96\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fVERDICT_FOREIGN\x10\x01\x12\x17\n" +

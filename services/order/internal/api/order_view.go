@@ -15,7 +15,7 @@ import (
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/lifecycle"
 )
 
-// tokenLifetime lets a buyer come back for the receipt or to cancel. A token also outlives the deadlines of its order.
+// tokenLifetime lets a buyer come back for the receipt or to cancel. A token also outlives the deadlines and check-ins of its order.
 const tokenLifetime = 30 * kst.Day
 
 // listed is an order as a caller may see it in a list. What the merchant keeps on it is not the buyer's to read.
@@ -52,7 +52,7 @@ func (s *Server) checkoutMessage(o *lifecycle.Order) *orderv1.Checkout {
 		digest := sha256.Sum256(slices.Concat(s.config.CustomerKeySalt, []byte(o.CustomerID)))
 		m.CustomerKey = uuid.UUID(digest[:16]).String()
 	}
-	if !o.DepositDeadline.IsZero() {
+	if o.DepositDeadline.After(s.deps.Now()) {
 		m.VirtualAccountDueDate = o.DepositDeadline.In(kst.Zone).Format("2006-01-02T15:04:05")
 	}
 	return m
@@ -68,7 +68,14 @@ func addBuyer(m *orderv1.Order, caller auth.Caller, buyer checkout.Buyer) {
 }
 
 func (s *Server) addTokens(m *orderv1.Order, o *lifecycle.Order) {
-	expiresAt := slices.MaxFunc([]time.Time{s.deps.Now().Add(tokenLifetime), o.ExpiresAt.Add(kst.Day), o.DepositDeadline.Add(kst.Day)}, time.Time.Compare)
+	needed := []time.Time{o.ExpiresAt, o.DepositDeadline}
+	for i := range o.Lines {
+		needed = append(needed, o.Lines[i].Arrival())
+	}
+	expiresAt := s.deps.Now().Add(tokenLifetime)
+	if last := slices.MaxFunc(needed, time.Time.Compare).Add(kst.Day); last.After(expiresAt) {
+		expiresAt = last
+	}
 	// The page's token is in the path, because a phone may come back from its wallet in another browser.
 	page := s.config.PublicURL + "/checkout/" + s.deps.Tokens.Issue(o.ID, auth.PageScope, expiresAt)
 	m.OrderToken, m.CheckoutUrl = new(s.deps.Tokens.Issue(o.ID, auth.OrderScope, expiresAt)), &page

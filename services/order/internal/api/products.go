@@ -28,12 +28,16 @@ const (
 
 // PutProduct implements CatalogService.
 func (s *Server) PutProduct(ctx context.Context, r *orderv1.PutProductRequest) (*orderv1.Product, error) {
-	name, kind := strings.TrimSpace(r.GetName()), cmp.Or(r.GetKind(), orderv1.ProductKind_PRODUCT_KIND_GOODS)
+	name := strings.TrimSpace(r.GetName())
 	if name == "" {
 		return nil, problem.Invalid("name", "value is required")
 	}
+	var kind pricing.Kind
+	if r.GetKind() != orderv1.ProductKind_PRODUCT_KIND_UNSPECIFIED {
+		kind = pricing.Kind(strings.TrimPrefix(r.GetKind().String(), "PRODUCT_KIND_"))
+	}
 	product, err := catalog.Put(ctx, s.deps.DB, catalog.Product{
-		ID: r.GetProductId(), Name: name, Kind: pricing.Kind(strings.TrimPrefix(kind.String(), "PRODUCT_KIND_")), Price: r.GetPrice(),
+		ID: r.GetProductId(), Name: name, Kind: kind, Price: r.GetPrice(),
 		Stock: r.Stock, Archived: r.GetArchived(), PurchaseLimit: int64(r.GetPurchaseLimit()), TaxFree: r.GetTaxFree(),
 		EarnRateBps: int64(r.GetEarnRateBps()), CancelWindow: r.GetBuyerCancelWindow().AsDuration(),
 	})

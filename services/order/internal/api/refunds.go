@@ -21,7 +21,7 @@ func (s *Server) CreateRefund(ctx context.Context, r *orderv1.CreateRefundReques
 	case byAmount == byLines:
 		return nil, problem.Invalid("amount", "give either an amount or lines; to refund everything, cancel the order with refundIfPaid")
 	case byAmount && r.GetFee() > 0:
-		return nil, problem.Invalid("fee", "it goes with lines; take it off the amount instead")
+		return nil, problem.Invalid("fee", "it goes with lines, so name what is canceled")
 	case byLines && r.TaxFreeAmount != nil:
 		return nil, problem.Invalid("taxFreeAmount", "it goes with an amount; lines have their own")
 	case !r.GetValidateOnly() && !idempotency.Present(ctx):
@@ -32,7 +32,8 @@ func (s *Server) CreateRefund(ctx context.Context, r *orderv1.CreateRefundReques
 		return nil, err
 	}
 	request := lifecycle.RefundRequest{
-		Amount: r.GetAmount(), TaxFree: r.TaxFreeAmount, Fee: r.GetFee(), RefundTerms: refundTerms(auth.From(ctx), r.GetReason()),
+		Amount: r.GetAmount(), TaxFree: r.TaxFreeAmount, Fee: r.GetFee(), ExpectedBalance: r.ExpectedBalance,
+		RefundTerms: refundTerms(auth.From(ctx), r.GetReason()),
 		Lines: each(r.GetLines(), func(line *orderv1.RefundLine) pricing.Pick {
 			return pricing.Pick{LineID: line.GetLineId(), Quantity: int64(line.GetQuantity())}
 		}),

@@ -82,6 +82,10 @@ func (s *Server) ListStaffMembers(ctx context.Context, _ *orderv1.ListStaffMembe
 func (s *Server) UpdateStaffMember(ctx context.Context, r *orderv1.UpdateStaffMemberRequest) (member *orderv1.StaffMember, err error) {
 	change := staff.Change{Role: r.GetRole(), Disabled: r.Disabled}
 	if r.GetResetPassword() {
+		// It would sign them out before they had seen the new one.
+		if who := staff.IdentityOf(auth.From(ctx)); who.Person && who.Name == staff.CleanName(r.GetLogin()) {
+			return nil, problem.Invalid("resetPassword", "you cannot reset your own password; change it on your account page")
+		}
 		if change.Password, err = staff.GeneratePassword(); err != nil {
 			return nil, err
 		}

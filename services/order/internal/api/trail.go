@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -40,7 +39,7 @@ func (s *Server) record(ctx context.Context, request any, info *grpc.UnaryServer
 	caller := auth.From(ctx)
 	preview, _ := request.(interface{ GetValidateOnly() bool })
 	switch {
-	case caller.Kind != auth.Merchant, caller.Name == auth.RootName && !changesAccess(info.FullMethod), preview != nil && preview.GetValidateOnly():
+	case caller.Kind != auth.Merchant, preview != nil && preview.GetValidateOnly():
 		return handle(ctx, request)
 	case s.methods[info.FullMethod].get:
 		reply, err := handle(ctx, request)
@@ -66,10 +65,6 @@ func (s *Server) record(ctx context.Context, request any, info *grpc.UnaryServer
 		slog.WarnContext(ctx, "an audit entry has no outcome", "entryId", id, "error", err)
 	}
 	return reply, err
-}
-
-func changesAccess(method string) bool {
-	return strings.HasPrefix(method, "/"+orderv1.StaffService_ServiceDesc.ServiceName+"/") || strings.HasSuffix(method, "Endpoint")
 }
 
 // viewsPersonalData asks less of a program, which reads orders and purchases for every page that it serves.

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -29,10 +30,11 @@ type Product struct {
 	CancelWindow  time.Duration
 }
 
-// Put creates or replaces a product. An existing one keeps its stock, which sales have moved since.
+// Put creates or replaces a product. An existing one keeps its stock, which sales have moved since,
+// and its kind. A new one with no kind is goods.
 func Put(ctx context.Context, q database.Querier, p Product) (Product, error) {
 	row, err := sqlgen.New(q).PutProduct(ctx, sqlgen.PutProductParams{
-		ID: p.ID, Name: p.Name, Kind: string(p.Kind), Price: p.Price, Stock: p.Stock, Archived: p.Archived,
+		ID: p.ID, Name: p.Name, Kind: string(cmp.Or(p.Kind, pricing.Goods)), AnyKind: p.Kind == "", Price: p.Price, Stock: p.Stock, Archived: p.Archived,
 		PurchaseLimit: p.PurchaseLimit, TaxFree: p.TaxFree, EarnRateBps: p.EarnRateBps, CancelWindow: p.CancelWindow.Microseconds(),
 	})
 	if errors.Is(err, sql.ErrNoRows) {

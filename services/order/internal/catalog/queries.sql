@@ -4,7 +4,7 @@ VALUES (@id, @name, @kind, @price, sqlc.narg(stock), sqlc.narg(stock), @archived
 ON CONFLICT (id) DO UPDATE SET name = excluded.name, price = excluded.price, archived = excluded.archived,
     purchase_limit = excluded.purchase_limit, tax_free = excluded.tax_free, earn_rate_bps = excluded.earn_rate_bps,
     cancel_window = excluded.cancel_window
-WHERE products.kind = excluded.kind
+WHERE products.kind = excluded.kind OR CAST(@any_kind AS BOOLEAN)
 RETURNING *;
 
 -- name: GetProduct :one

@@ -25,7 +25,8 @@ func (s *Service) Cancel(ctx context.Context, orderID string, c Cancellation) (o
 	} else {
 		order, err = s.attend(ctx, orderID, func(ctx context.Context, t *turn) error {
 			err := t.cancelUnpaid(ctx, c.Reason)
-			if problem.CodeOf(err) != problem.AlreadyPaid || !c.RefundIfPaid {
+			// A request that has left was answered "closing", and knows of no refund.
+			if problem.CodeOf(err) != problem.AlreadyPaid || !c.RefundIfPaid || !t.attended.Load() {
 				return err
 			}
 			err = t.refund(ctx, lifecycle.RefundRequest{Everything: true, RefundTerms: c.RefundTerms}, c.Account, &refundID)

@@ -24,6 +24,8 @@ type Config struct {
 	Shipping     pricing.ShippingRule
 	// EarnDelay is how long after payment earned points become spendable.
 	EarnDelay time.Duration
+	// DepositWait is how long a virtual account may stay empty after its order's time to pay.
+	DepositWait time.Duration
 }
 
 // Deps is what checkout works with.

@@ -85,7 +85,7 @@ func (s *Service) plan(ctx context.Context, draft Draft, orderID string) (*lifec
 		return nil, err
 	}
 
-	draft.HasBuyer, draft.EarnDelay = draft.Buyer != Buyer{}, s.config.EarnDelay
+	draft.HasBuyer, draft.EarnDelay, draft.DepositWait = draft.Buyer != Buyer{}, s.config.EarnDelay, s.config.DepositWait
 	change, err := lifecycle.Create(orderID, bill, draft.Terms, now)
 	if err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ func pointEntry(o *lifecycle.Order, m lifecycle.Move) points.Entry {
 	gained, lost := "returned", "spent"
 	if m.Resource == lifecycle.PointsEarned {
 		// Taking earnings back shares their date, so it comes out of the pending points while they are pending.
-		entry.Delta, entry.SpendableAt = m.Delta(), o.PaidAt.Add(o.EarnDelay)
+		entry.Delta, entry.SpendableAt = m.Delta(), o.EarningsSpendableAt()
 		gained, lost = "earned", "taken back"
 	}
 	if entry.Reason = gained; entry.Delta < 0 {

@@ -62,7 +62,7 @@ func (t *turn) eraseAccountsInPayment(ctx context.Context) error {
 	if t.order.Payment == nil {
 		return nil
 	}
-	reply, err := t.deps.Payments.EraseAccounts(ctx, &paymentv1.EraseAccountsRequest{OrderId: t.order.ID})
+	reply, err := t.deps.Payments.EraseAccounts(ctx, &paymentv1.EraseAccountsRequest{OrderId: t.order.ID, KeepSaved: t.order.PendingRefund() != nil})
 	if err != nil {
 		return fmt.Errorf("call payment: %w", err)
 	}

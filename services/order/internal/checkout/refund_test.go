@@ -114,3 +114,11 @@ func TestARefusalThatCommitsAsTheWaitEndsIsStillTold(t *testing.T) {
 		require.Equal(t, problem.RefundRejected, problem.CodeOf(err), "no case is opened for it, so nobody else would know")
 	})
 }
+
+func TestARefusalWhoseCommitFailsIsNotAnsweredAsPending(t *testing.T) {
+	s, db, order := confirmed(t, &refusingPayments{atOnce: true}, time.Minute, time.Now)
+	_, err := db.ExecContext(t.Context(), "CREATE UNIQUE INDEX refusal ON events (order_id) WHERE type IN ('order.created', 'refund.failed')")
+	require.NoError(t, err)
+	_, err = s.Refund(t.Context(), order.ID, merchantsRefund, nil)
+	require.ErrorContains(t, err, "refund.failed", "had it gone through, it would have opened no case")
+}

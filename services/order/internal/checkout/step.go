@@ -34,8 +34,11 @@ func (t *turn) step(ctx context.Context) error {
 	}
 	retryAfter := reply.GetRetryAfter().AsDuration()
 	snapshot := snapshotOf(reply.GetSnapshot(), reply.GetLookupTime())
-	snapshot.Attended = task == lifecycle.SendRefund && t.attended.Swap(false)
+	snapshot.Attended = task == lifecycle.SendRefund && snapshot.Refuses(t.order.PendingRefund()) && t.attended.Swap(false)
 	changed, err := t.apply(ctx, snapshot, retryAfter)
+	if snapshot.Attended {
+		t.doubt = err
+	}
 	if err != nil || changed {
 		return err
 	}

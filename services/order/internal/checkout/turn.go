@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,8 @@ type turn struct {
 	// request leaves, or the turn holds it back for an answer that nobody else would hear.
 	attended atomic.Bool
 	answer   atomic.Pointer[lifecycle.Order] // the order since the turn's intent was committed
+	// doubt is the error of a commit that may have stored such an answer. The request must then not be told "pending".
+	doubt error
 }
 
 // attend runs work under an order's lock for a request. The work outlives the request: a buyer who
@@ -95,7 +98,8 @@ func (t *turn) run(ctx context.Context, orderID string, release func(), work fun
 	if t.order, err = orderdb.Get(ctx, t.deps.DB, orderID); err != nil {
 		return err
 	}
-	return work(ctx, t)
+	err = work(ctx, t)
+	return cmp.Or(err, t.doubt)
 }
 
 // transition decides what becomes of an order. It may be asked again, with a newer order.

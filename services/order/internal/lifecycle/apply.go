@@ -91,12 +91,14 @@ func (c *Change) watchUnsettled(paymentKey string) {
 func (c *Change) watchUnanswered() {
 	o, dueAt := c.Order, c.Order.WatchReversalUntil
 	if o.Status == AwaitingDeposit {
-		dueAt = slices.MaxFunc([]time.Time{o.lapseAt(), o.WaitingSince}, time.Time.Compare)
+		dueAt = latest(o.lapseAt(), o.WaitingSince)
 	}
 	if dueAt.IsZero() || c.now.Sub(dueAt) < unsettledAfter {
-		c.moot(unanswered)
-	} else {
-		c.open(Case{Kind: PaymentUnsettled, Cause: unanswered, Summary: fmt.Sprintf(
+		c.moot(o.Unanswered)
+		o.Unanswered = ""
+	} else if o.Unanswered == "" {
+		o.Unanswered = Cause(fmt.Sprint("unanswered ", o.Version))
+		c.open(Case{Kind: PaymentUnsettled, Cause: o.Unanswered, Summary: fmt.Sprintf(
 			"For 30 minutes Toss has not said whether the virtual account of payment %s holds a deposit.", o.PaymentKey)})
 	}
 }
@@ -131,8 +133,12 @@ func (c *Change) followPayment(own Attempt, lookedUpAt time.Time) {
 	for _, cancel := range unbooked {
 		c.bookCancel(own.PaymentKey, cancel)
 	}
-	if o.Status != AwaitingDeposit && payment.State != MoneyArrived {
+	if o.Status != AwaitingDeposit && payment.State != MoneyArrived && !o.Unfunded {
 		c.reverseDeposit()
+	}
+	if o.Unfunded && payment.State == MoneyArrived {
+		o.Unfunded = false
+		c.emit(Event{Type: UnwantedPaymentReceived, Cash: o.Amount, TaxFree: o.ChargedTaxFree()})
 	}
 	if o.Status == AwaitingDeposit {
 		c.endWait(lookedUpAt)
@@ -159,12 +165,13 @@ func (c *Change) reverseDeposit() {
 		reversal.Summary += fmt.Sprintf(" %d won had been refunded; no further refund is sent.", o.RefundedAmount())
 	}
 	o.WatchReversalUntil = time.Time{}
-	if o.Status == Refunded { // nothing is left to suspend
-		reversal.Cause = "reversed after refund"
+	if o.Status == Refunded { // Nothing is left to suspend, but the books must show the money gone.
+		o.Unfunded = true
+		c.emit(Event{Type: UnwantedPaymentReversed, Cash: -o.Amount, TaxFree: -o.ChargedTaxFree()})
 	} else {
 		c.enter(AwaitingDeposit, Event{Type: OrderDepositReversed, Cash: -o.Amount, TaxFree: -o.ChargedTaxFree()})
-		reversal.Cause = Cause(fmt.Sprint("reversed ", o.Version))
 	}
+	reversal.Cause = Cause(fmt.Sprint("reversed ", o.Version))
 	c.open(reversal)
 }
 

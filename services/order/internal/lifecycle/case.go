@@ -49,8 +49,6 @@ func (k CaseKind) Action() string { return actions[k] }
 // Cause tells apart the cases of one order, so that each trouble opens one case, once.
 type Cause string
 
-const unanswered Cause = "unanswered"
-
 func closeFailed(paymentKey string) Cause { return Cause("close " + paymentKey) }
 
 // Case is something that needs a person.

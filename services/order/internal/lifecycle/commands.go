@@ -159,10 +159,15 @@ func ReportFailure(o *Order, code, message string, now time.Time) *Change {
 	return c.end()
 }
 
-// ForgetBuyer notes that the buyer's details are erased.
+// ForgetBuyer notes that the buyer's details are erased, so that a failed refund's retry needs an account again.
 func ForgetBuyer(o *Order, now time.Time) (*Change, error) {
 	c := begin(o, now)
 	c.Order.HasBuyer = false
+	for i := range c.Order.Refunds {
+		if refund := &c.Order.Refunds[i]; refund.Status == RefundFailed {
+			refund.Account = nil
+		}
+	}
 	return c.end(), nil
 }
 

@@ -142,6 +142,27 @@ func TestDepositDeadlineOfAStay(t *testing.T) {
 	require.Equal(t, start.Add(time.Hour), deadline("2027-03-01"), "a booking for tonight")
 }
 
+func TestDefaultDepositDeadline(t *testing.T) {
+	stay := func(checkIn string) pricing.Line {
+		return pricing.Line{Kind: pricing.Stay, CheckIn: checkIn, CheckOut: "2027-12-31"}
+	}
+	lateEvening := time.Date(2027, 3, 1, 23, 50, 0, 0, kst.Zone).UTC()
+	for name, c := range map[string]struct {
+		line pricing.Line
+		wait time.Duration
+		want time.Duration
+	}{
+		"goods":                     {pricing.Line{Kind: pricing.Goods}, 0, time.Hour + 7*kst.Day},
+		"the shop's own wait":       {pricing.Line{Kind: pricing.Goods}, kst.Day, time.Hour + kst.Day},
+		"a stay in half a year":     {stay("2027-09-01"), 0, time.Hour + 7*kst.Day},
+		"a stay from next midnight": {stay("2027-03-02"), 0, time.Hour},
+	} {
+		change, err := Create("ord_1", pricing.Bill{Lines: []pricing.Line{c.line}}, Terms{DepositWait: c.wait}, lateEvening)
+		require.NoError(t, err)
+		require.Equal(t, c.want, change.Order.DepositDeadline.Sub(lateEvening), name)
+	}
+}
+
 func TestWrongAmountNeverCallsAChargedKeyUncharged(t *testing.T) {
 	for _, s := range []*story{newStory(t).confirm("a"), paid(t)} {
 		require.Equal(t, problem.InvalidArgument, codeOf(Confirm(s.order, Confirmation{PaymentKey: "a", Amount: 100}, start)))

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 	"unicode/utf16"
@@ -12,6 +13,8 @@ import (
 
 const (
 	defaultLifetime = time.Hour
+	// As long as Toss keeps a virtual account open unless it is told otherwise.
+	defaultDepositWait = 7 * kst.Day
 	// MaxLifetime bounds how long an order may stay pending.
 	MaxLifetime = 30 * kst.Day
 	// Toss keeps a virtual account open for 90 days at most.
@@ -32,16 +35,18 @@ func Create(id string, bill pricing.Bill, terms Terms, now time.Time) (*Change, 
 		return nil, problem.Invalid("depositDeadline", "it must be within the next 90 days")
 	}
 
+	if terms.DepositDeadline.IsZero() {
+		terms.DepositDeadline = terms.ExpiresAt.Add(cmp.Or(terms.DepositWait, defaultDepositWait))
+	}
+
 	var arrival time.Time
 	for i := range bill.Lines {
 		arrival = earliest(arrival, bill.Lines[i].Arrival())
 	}
 	if !arrival.IsZero() {
 		terms.ExpiresAt = earliest(terms.ExpiresAt, arrival.Add(kst.Day)).UTC()
-		deadline := arrival
-		if !arrival.After(now) { // a booking for tonight has as long to deposit as to pay
-			deadline = earliest(terms.ExpiresAt, now.Add(defaultLifetime))
-		}
+		// A booking at short notice has as long to deposit as to pay.
+		deadline := latest(arrival, earliest(terms.ExpiresAt, now.Add(defaultLifetime)))
 		terms.DepositDeadline = earliest(terms.DepositDeadline, deadline).UTC()
 	}
 

@@ -69,6 +69,25 @@ func TestAnAccountThatCannotBeLookedUpGetsACase(t *testing.T) {
 	}
 }
 
+func TestASecondSilenceGetsASecondCase(t *testing.T) {
+	s := awaiting(t)
+	s.now = dueAt.Add(time.Hour)
+	s.apply()
+	s.account("a", MoneyArrived).lookUp(s.now)
+	s.expectCases()
+	s.now = s.now.Add(time.Hour)
+	s.apply()
+	s.expectCases(PaymentUnsettled)
+}
+
+func TestAReversalAfterAFullRefundIsBooked(t *testing.T) {
+	s := awaiting(t)
+	s.account("a", MoneyArrived).apply()
+	s.requestRefund(RefundRequest{Amount: 10_000, Manual: true})
+	s.expect(Refunded, s.account("a", AccountOpen).apply(), UnwantedPaymentReversed, CaseOpened)
+	s.expect(Refunded, s.account("a", MoneyArrived).apply(), UnwantedPaymentReceived)
+}
+
 func TestGoodsThatAreGoneDoNotReturnWithAReversedDeposit(t *testing.T) {
 	for name, c := range map[string]struct {
 		restock, ship bool

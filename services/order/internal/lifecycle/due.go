@@ -50,7 +50,7 @@ func (o *Order) DueAt(now time.Time, retryAfter time.Duration, jitter float64) t
 	}
 
 	task, slowestLookUp := o.Task(now), maxRetry
-	if o.hasCase(unanswered) {
+	if o.Unanswered != "" {
 		slowestLookUp = stalledRetry
 	}
 	switch {

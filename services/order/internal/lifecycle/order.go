@@ -3,6 +3,7 @@
 package lifecycle
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/pricing"
@@ -62,6 +63,10 @@ type Order struct {
 	Failures []Failure `json:"failures,omitempty"`
 	Causes   []Cause   `json:"causes,omitempty"` // of the cases opened so far
 	Fault    *Fault    `json:"fault,omitempty"`
+	// Unanswered is the cause of the case about an overdue lookup, while there is one.
+	Unanswered Cause `json:"unanswered,omitempty"`
+	// Unfunded means that the bank has taken back the deposit of an order that was refunded in full.
+	Unfunded bool `json:"unfunded,omitempty"`
 	// Stranded is what a failed order could not give back.
 	Stranded []Holding `json:"stranded,omitempty"`
 	// Gone is what had been shipped or written off when the order ended unpaid, after a reversal.
@@ -95,6 +100,8 @@ type Terms struct {
 	CreatedAt        time.Time         `json:"createdAt"`
 	ExpiresAt        time.Time         `json:"expiresAt"`
 	DepositDeadline  time.Time         `json:"depositDeadline,omitzero"`
+	// DepositWait is how long after ExpiresAt the deadline is, if none is given.
+	DepositWait time.Duration `json:"-"`
 }
 
 // Decline is an attempt that was not charged.
@@ -160,11 +167,20 @@ func (o *Order) Decline(paymentKey string) *Refusal {
 func (o *Order) DepositDue() time.Time { return earliest(o.Payment.Account.DueAt, o.DepositDeadline) }
 
 // BuyerCancelUntil is the end of the time in which the buyer may cancel the paid order; zero if they may not.
-func (o *Order) BuyerCancelUntil() (until time.Time) {
+func (o *Order) BuyerCancelUntil() time.Time {
 	keepsFee := func(r *Refund) bool { return o.counts(r) && r.Fee > 0 } // which a full refund would hand back
 	if !o.Status.IsPaid() || !o.FulfilledAt.IsZero() || o.lastRefund(keepsFee) != nil {
 		return time.Time{}
 	}
+	return o.cancelWindowEnd()
+}
+
+// EarningsSpendableAt is never within the buyer's window, or they could spend the points and then cancel what earned them.
+func (o *Order) EarningsSpendableAt() time.Time {
+	return latest(o.PaidAt.Add(o.EarnDelay), o.cancelWindowEnd())
+}
+
+func (o *Order) cancelWindowEnd() (until time.Time) {
 	for i := range o.Lines {
 		line := &o.Lines[i]
 		if line.Kind == pricing.Shipping {
@@ -187,3 +203,5 @@ func earliest(times ...time.Time) (first time.Time) {
 	}
 	return first
 }
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

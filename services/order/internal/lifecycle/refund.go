@@ -117,7 +117,7 @@ func (c *Change) bookCancel(paymentKey string, cancel Cancel) {
 	refund := c.Order.Refund(cancel.RefundID)
 	switch {
 	case refund == nil || refund.Status == RefundSucceeded || refund.Cash != cancel.Cash:
-		refund = c.addRefund(paymentKey, pricing.Portion{Cash: cancel.Cash}, RefundTerms{Origin: External, Reason: cancel.Reason, Restock: true})
+		refund = c.addRefund(paymentKey, pricing.Portion{Cash: cancel.Cash}, RefundTerms{Origin: External, Reason: cancel.Reason, Restock: c.Order.FulfilledAt.IsZero()})
 	case refund.Status == RefundFailed: // Toss has the last word, but another refund may have taken its units since
 		refund.Portion, refund.Refusal = pricing.Portion{Cash: cancel.Cash}, nil
 	}

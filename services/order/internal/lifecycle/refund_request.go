@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/hanbeon-pay/hanbeon/internal/kst"
@@ -21,6 +22,8 @@ type RefundRequest struct {
 	TaxFree    *int64
 	Lines      []pricing.Pick
 	Fee        int64
+	// ExpectedBalance, if set, is the cash that the caller believes to be left.
+	ExpectedBalance *int64
 	RefundTerms
 }
 
@@ -33,6 +36,9 @@ func RequestRefund(o *Order, request RefundRequest, now time.Time) (*Change, err
 	}
 	if len(o.Refunds) >= maxRefunds && !request.Everything {
 		return nil, problem.New(problem.RefundRejected, "the order has %d refunds; cancel it with refundIfPaid to refund the rest", maxRefunds)
+	}
+	if request.Everything && !o.FulfilledAt.IsZero() { // A cancel cannot say whether shipped goods have come back.
+		request.Restock = false
 	}
 	c := begin(o, now)
 	refund := c.addRefund(o.PaymentKey, portion, request.RefundTerms)
@@ -123,6 +129,9 @@ func (o *Order) stillFits(refund *Refund, now time.Time) error {
 		}
 		return nil
 	}
+	if o.FulfilledAt.After(refund.CreatedAt) {
+		return problem.New(problem.RefundRejected, "the order has been fulfilled since this refund was asked for; if the buyer is still owed, make a new refund")
+	}
 	again := RefundRequest{Amount: refund.Cash, TaxFree: &refund.TaxFree, Fee: refund.Fee, RefundTerms: refund.RefundTerms}
 	again.Origin = ByMerchant // who retries, and is not held to the buyer's window
 	for _, units := range refund.Units {
@@ -162,6 +171,9 @@ func (o *Order) plan(request RefundRequest, now time.Time) (portion pricing.Port
 
 	balance := o.Balance()
 	switch {
+	case request.ExpectedBalance != nil && *request.ExpectedBalance != balance.Cash:
+		err = problem.New(problem.RefundRejected, "%d won is left, not %d: another refund has been made", balance.Cash, *request.ExpectedBalance).
+			With("balance", strconv.FormatInt(balance.Cash, 10))
 	case request.Everything: // an amount that empties the balance takes the units and points with it; 0 won cannot
 		if portion = balance.Rest(); portion.Cash > 0 {
 			portion.Units, portion.Points = nil, 0

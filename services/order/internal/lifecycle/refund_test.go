@@ -116,6 +116,59 @@ func TestAFailedRefundIsNotRetriedOnceAnotherMayHaveReplacedIt(t *testing.T) {
 	}
 }
 
+func TestAFailedRefundIsNotRetriedOnceTheOrderHasShipped(t *testing.T) {
+	s := paid(t)
+	id := s.requestRefund(RefundRequest{Everything: true, Origin: ByBuyer})
+	s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply()
+	s.commit(Fulfill(s.order, start.Add(time.Minute)))
+	require.Equal(t, problem.RefundRejected, codeOf(RetryRefund(s.order, id, nil, start.Add(time.Hour))))
+}
+
+func TestShippedGoodsReturnToStockOnlyWhenARefundSaysSo(t *testing.T) {
+	for name, c := range map[string]struct {
+		request *RefundRequest
+		gone    int64
+	}{
+		"a cancel":         {&RefundRequest{Everything: true, Restock: true}, 2},
+		"Toss's dashboard": {nil, 2},
+		"with restock":     {&RefundRequest{Amount: 10_000, Restock: true}, 0},
+	} {
+		s, id := paid(t), ""
+		s.commit(Fulfill(s.order, start))
+		if c.request != nil {
+			id = s.requestRefund(*c.request)
+		}
+		s.expect(Refunded, s.cancelAtToss("a", id, 10_000).apply(), OrderRefunded)
+		require.Equal(t, c.gone, s.held[mugStock], name)
+	}
+}
+
+func TestARefundCanRequireTheBalanceThatItsCallerSaw(t *testing.T) {
+	s, request := paid(t), RefundRequest{Amount: 3_000, ExpectedBalance: new(int64(10_000))}
+	s.cancelAtToss("a", s.requestRefund(request), 3_000).apply()
+	require.Equal(t, problem.RefundRejected, codeOf(PreviewRefund(s.order, request, start)))
+	require.Equal(t, problem.RefundRejected, codeOf(RequestRefund(s.order, request, start)))
+}
+
+func TestEarningsWaitForTheBuyersWindow(t *testing.T) {
+	for delay, want := range map[time.Duration]time.Duration{time.Minute: time.Hour, 2 * time.Hour: 2 * time.Hour} {
+		s := newStory(t, func(terms *Terms) { terms.EarnDelay = delay }).confirm("a").approve("a")
+		s.apply()
+		s.commit(Fulfill(s.order, start)) // The date must not move, since taking earnings back shares it.
+		require.Equal(t, start.Add(want), s.order.EarningsSpendableAt())
+	}
+}
+
+func TestAnErasedAccountHasToBeGivenAgain(t *testing.T) {
+	s := awaiting(t)
+	s.account("a", MoneyArrived).attempt("a").Payment.Account.RefundAccount = nil
+	s.apply()
+	id := s.requestRefund(RefundRequest{Amount: 3_000, Account: &BankAccount{Bank: "88"}})
+	s.intent(Intent{ID: id, Round: 1, Refusal: &Refusal{Kind: Declined}}).apply()
+	s.commit(ForgetBuyer(s.order, start))
+	require.Equal(t, problem.RefundAccountRequired, codeOf(RetryRefund(s.order, id, nil, start)))
+}
+
 func TestBuyerCannotTakeBackAFee(t *testing.T) {
 	s, withFee := paid(t), oneMug(true)
 	withFee.Fee = 3_000

@@ -122,6 +122,11 @@ func (s *Snapshot) attempt(paymentKey string) Attempt {
 	return Attempt{}
 }
 
+// Refuses reports whether a refund, which may be nil, has failed in its current round.
+func (s *Snapshot) Refuses(refund *Refund) bool {
+	return refund != nil && s.intent(refund.ID, refund.Round).Refusal != nil
+}
+
 // intent ignores what the snapshot says about an earlier round, which a person has since retried.
 func (s *Snapshot) intent(id string, round int32) Intent {
 	for _, intent := range s.Intents {

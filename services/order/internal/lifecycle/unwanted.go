@@ -19,11 +19,12 @@ const (
 
 // Failure is an entry of the failure log: a payment that Toss approved and the order could not accept.
 type Failure struct {
-	PaymentKey string      `json:"paymentKey"`
-	Type       FailureType `json:"type"`
-	Message    string      `json:"message"`
-	CreatedAt  time.Time   `json:"createdAt"`
-	Received   bool        `json:"received,omitempty"` // its money has arrived
+	PaymentKey     string      `json:"paymentKey"`
+	ApprovalNumber string      `json:"approvalNumber,omitempty"`
+	Type           FailureType `json:"type"`
+	Message        string      `json:"message"`
+	CreatedAt      time.Time   `json:"createdAt"`
+	Received       bool        `json:"received,omitempty"` // its money has arrived
 
 	// How giving it back is going; failed means that a person has to act.
 	CancelStatus RefundStatus `json:"cancelStatus"`
@@ -85,7 +86,8 @@ func (c *Change) fail(attempt Attempt, kind FailureType, message string) {
 
 func (c *Change) logFailure(attempt Attempt, kind FailureType, message string) {
 	c.Order.Failures = append(c.Order.Failures, Failure{
-		PaymentKey: attempt.PaymentKey, Type: kind, Message: message, CreatedAt: c.now, CancelStatus: RefundPending,
+		PaymentKey: attempt.PaymentKey, ApprovalNumber: attempt.Payment.ApprovalNumber,
+		Type: kind, Message: message, CreatedAt: c.now, CancelStatus: RefundPending,
 	})
 }
 

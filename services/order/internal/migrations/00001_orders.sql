@@ -23,6 +23,13 @@ CREATE INDEX orders_by_payment_key ON orders (payment_key) WHERE payment_key IS 
 CREATE INDEX orders_by_approval_number ON orders (approval_number) WHERE approval_number IS NOT NULL;
 CREATE UNIQUE INDEX orders_one_per_reference ON orders (held_reference) WHERE held_reference IS NOT NULL;
 
+-- What else finds an order: the keys and approval numbers of payments that it did not end up with.
+CREATE TABLE order_aliases (
+    alias    TEXT NOT NULL,
+    order_id TEXT NOT NULL REFERENCES orders (id),
+    PRIMARY KEY (alias, order_id)
+);
+
 -- The orders that have entries in the failure log; the entries are in their documents.
 CREATE TABLE failed_orders (
     order_id TEXT NOT NULL PRIMARY KEY REFERENCES orders (id)

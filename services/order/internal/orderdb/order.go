@@ -2,6 +2,7 @@
 package orderdb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -76,10 +77,31 @@ func Save(ctx context.Context, tx database.Querier, change *lifecycle.Change, bo
 		}
 		return err
 	})).UpdateOrder(ctx, update)
-	if err == nil && len(o.Failures) > len(change.Before.Failures) {
-		return queries.MarkFailed(ctx, o.ID)
+	if err != nil {
+		return err
 	}
-	return err
+	return indexOtherPayments(ctx, queries, change)
+}
+
+// indexOtherPayments lets the search and the failure log find the payments that a change has declined or not accepted.
+func indexOtherPayments(ctx context.Context, queries *sqlgen.Queries, change *lifecycle.Change) error {
+	o, failures := change.Order, change.Order.Failures[len(change.Before.Failures):]
+	var aliases []string
+	for _, decline := range o.Declines[len(change.Before.Declines):] {
+		aliases = append(aliases, decline.PaymentKey)
+	}
+	for _, failure := range failures {
+		aliases = append(aliases, failure.PaymentKey, cmp.Or(failure.ApprovalNumber, failure.PaymentKey))
+	}
+	for _, alias := range aliases {
+		if err := queries.AddAlias(ctx, sqlgen.AddAliasParams{Alias: alias, OrderID: o.ID}); err != nil {
+			return err
+		}
+	}
+	if len(failures) == 0 {
+		return nil
+	}
+	return queries.MarkFailed(ctx, o.ID)
 }
 
 // CheckReference refuses a reference that another order holds now. It holds nothing.

@@ -40,12 +40,16 @@ ORDER BY id DESC LIMIT @size;
 -- name: Search :many
 SELECT body FROM orders
 WHERE (id = CAST(@term AS TEXT) OR id = lower(CAST(@term AS TEXT)) OR reference = CAST(@term AS TEXT) OR customer_id = CAST(@term AS TEXT)
-        OR payment_key = CAST(@term AS TEXT) OR approval_number = CAST(@digits AS TEXT))
+        OR payment_key = CAST(@term AS TEXT) OR approval_number = CAST(@digits AS TEXT)
+        OR id = (SELECT max(order_id) FROM order_aliases WHERE alias IN (CAST(@term AS TEXT), CAST(@digits AS TEXT))))
     AND id || '' >= CAST(@first AS TEXT) AND id || '' < CAST(@before AS TEXT)
     AND (CAST(@status AS TEXT) = '' OR status = CAST(@status AS TEXT))
     AND (CAST(@customer_id AS TEXT) = '' OR customer_id = CAST(@customer_id AS TEXT))
     AND (CAST(@reference AS TEXT) = '' OR reference = CAST(@reference AS TEXT))
 ORDER BY id || '' DESC LIMIT @size; -- the || keeps the planner from walking every order by id
+
+-- name: AddAlias :exec
+INSERT INTO order_aliases (alias, order_id) VALUES (@alias, @order_id) ON CONFLICT (alias, order_id) DO NOTHING;
 
 -- name: MarkFailed :exec
 INSERT INTO failed_orders (order_id) VALUES (@order_id) ON CONFLICT (order_id) DO NOTHING;

@@ -53,15 +53,16 @@ func newMovement(event sqlgen.ListCashEventsRow) (movement, error) {
 
 func (m *movement) charge(o *lifecycle.Order, kind lifecycle.EventType) {
 	m.row.Kind = orderv1.ExportRowKind_EXPORT_ROW_KIND_CHARGE
+	first := o.PaidAt.Equal(o.UpdatedAt)
 	if kind == lifecycle.UnwantedPaymentReceived {
 		for _, failure := range o.Failures {
 			if failure.Received {
-				m.row.PaymentKey = failure.PaymentKey
+				m.row.PaymentKey, first = failure.PaymentKey, true
 			}
 		}
 	}
 	// A payment is settled once. If its deposit was reversed and made again, the first row has the fee.
-	if kind != lifecycle.OrderPaid || o.PaidAt.Equal(o.UpdatedAt) {
+	if first {
 		m.settledAs = settlementKey{paymentKey: m.row.GetPaymentKey()}
 	}
 }

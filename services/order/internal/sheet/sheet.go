@@ -53,7 +53,7 @@ func Serve(w http.ResponseWriter, r *http.Request, reports orderv1.ReportService
 	file := &download{response: w, name: fmt.Sprintf("hanbeon_%s_%s.%s", first.GetStartDate(), first.GetEndDate(), format)}
 	if format == XLSX {
 		file.contentType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-		err = writeXLSX(file, lang, allPages(ctx, reports, first), rowsPerSheet)
+		err = writeXLSX(file, lang, allPages(ctx, reports, first), maxRows)
 	} else {
 		file.contentType = "text/csv; charset=utf-8"
 		err = writeCSV(file, lang, allPages(ctx, reports, first))

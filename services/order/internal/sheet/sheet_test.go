@@ -102,23 +102,12 @@ func TestXLSXKeepsTypes(t *testing.T) {
 	assert.Empty(t, formula)
 }
 
-func TestXLSXGoesOnToAnotherSheet(t *testing.T) {
+func TestXLSXRefusesMoreRowsThanASheetHolds(t *testing.T) {
 	var out bytes.Buffer
-	first := &orderv1.ListExportRowsResponse{Rows: named("a", "b", "c", "d", "e", "f")}
-	require.NoError(t, writeXLSX(&out, locale.Korean, allPages(t.Context(), nil, first), 2))
-
-	file, err := excelize.OpenReader(&out)
-	require.NoError(t, err)
-	require.Equal(t, []string{"거래 내역", "거래 내역 2", "거래 내역 3"}, file.GetSheetList())
-	var names []string
-	for _, name := range file.GetSheetList() {
-		lines, err := file.GetRows(name)
-		require.NoError(t, err)
-		for _, line := range lines {
-			names = append(names, line[nameColumn])
-		}
-	}
-	assert.Equal(t, []string{"주문명", "a", "b", "주문명", "c", "d", "주문명", "e", "f"}, names)
+	three := allPages(t.Context(), nil, &orderv1.ListExportRowsResponse{Rows: named("a", "b", "c")})
+	require.Equal(t, problem.InvalidArgument, problem.CodeOf(writeXLSX(&out, locale.Korean, three, 2)))
+	require.Zero(t, out.Len())
+	require.NoError(t, writeXLSX(&out, locale.Korean, three, 3))
 }
 
 func TestOnlyTwoWorkbooksAreOpenAtOnce(t *testing.T) {
@@ -130,7 +119,7 @@ func TestOnlyTwoWorkbooksAreOpenAtOnce(t *testing.T) {
 			if opened++; opened < 5 {
 				yield(nil, export())
 			}
-		}, rowsPerSheet)
+		}, maxRows)
 	}
 	assert.Equal(t, problem.RateLimited, problem.CodeOf(export()))
 	assert.Equal(t, 2, opened)

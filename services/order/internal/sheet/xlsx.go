@@ -3,7 +3,6 @@ package sheet
 import (
 	"archive/zip"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"time"
@@ -14,8 +13,8 @@ import (
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/locale"
 )
 
-// Excel's limit, less the headings.
-const rowsPerSheet = excelize.TotalRows - 1
+// Excel's limit for a sheet, less the headings. It also bounds the temporary file, at a little over 1 GB.
+const maxRows = excelize.TotalRows - 1
 
 // workbookSlots bounds the workbooks that the process has open, since each buffers tens of megabytes
 // beside the checkouts.
@@ -29,13 +28,12 @@ type workbook struct {
 	file   *excelize.File
 	lang   locale.Lang
 	stream *excelize.StreamWriter
-	sheets int
-	rows   int // on the current sheet, below its headings
+	rows   int // below the headings
 
 	headingStyle, wonStyle, timeStyle int
 }
 
-func writeXLSX(w io.Writer, lang locale.Lang, lines rows, perSheet int) (err error) {
+func writeXLSX(w io.Writer, lang locale.Lang, lines rows, limit int) (err error) {
 	select {
 	case workbookSlots <- struct{}{}:
 		defer func() { <-workbookSlots }()
@@ -49,12 +47,12 @@ func writeXLSX(w io.Writer, lang locale.Lang, lines rows, perSheet int) (err err
 	if err := book.addStyles(); err != nil {
 		return err
 	}
-	if err := book.nextSheet(); err != nil {
+	if err := book.openSheet(); err != nil {
 		return err
 	}
 	for row, err := range lines {
-		if err == nil && book.rows == perSheet {
-			err = book.nextSheet()
+		if err == nil && book.rows == limit {
+			err = problem.Invalid("endDate", "an Excel sheet holds %d rows; export fewer days, or CSV", limit)
 		}
 		if err == nil {
 			err = book.add(cells(row, lang))
@@ -80,16 +78,9 @@ func (b *workbook) addStyles() error {
 	return errors.Join(headingErr, wonErr, timeErr)
 }
 
-func (b *workbook) nextSheet() (err error) {
-	b.sheets, b.rows = b.sheets+1, 0
+func (b *workbook) openSheet() (err error) {
 	name := sheetName.For(b.lang)
-	if b.sheets == 1 {
-		err = b.file.SetSheetName(b.file.GetSheetName(0), name)
-	} else if err = b.stream.Flush(); err == nil {
-		name = fmt.Sprintf("%s %d", name, b.sheets)
-		_, err = b.file.NewSheet(name)
-	}
-	if err != nil {
+	if err := b.file.SetSheetName(b.file.GetSheetName(0), name); err != nil {
 		return err
 	}
 	if b.stream, err = b.file.NewStreamWriter(name); err != nil {

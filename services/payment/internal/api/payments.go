@@ -18,6 +18,8 @@ import (
 type Payments struct {
 	paymentv1.UnimplementedPaymentServiceServer
 	Engine *steps.Engine
+	// KeyPrefix says what kind of secret key is in use.
+	KeyPrefix string
 
 	// lastWebhook is when this replica last stored a webhook's arrival, in seconds.
 	lastWebhook atomic.Int64
@@ -58,7 +60,7 @@ func (p *Payments) Refresh(ctx context.Context, request *paymentv1.RefreshReques
 // EraseAccounts erases an order's refund accounts.
 func (p *Payments) EraseAccounts(ctx context.Context, request *paymentv1.EraseAccountsRequest) (*paymentv1.Step, error) {
 	return handle(ctx, request, func() (*paymentv1.Step, error) {
-		return stepMessage(p.Engine.EraseAccounts(ctx, request.GetOrderId()))
+		return stepMessage(p.Engine.EraseAccounts(ctx, request.GetOrderId(), request.GetKeepSaved()))
 	})
 }
 
@@ -118,6 +120,6 @@ func (p *Payments) GetStatus(ctx context.Context, request *paymentv1.GetStatusRe
 func (p *Payments) CheckKeys(ctx context.Context, request *paymentv1.CheckKeysRequest) (*paymentv1.CheckKeysResponse, error) {
 	return handle(ctx, request, func() (*paymentv1.CheckKeysResponse, error) {
 		accepted, detail, err := p.Engine.CheckKeys(ctx)
-		return &paymentv1.CheckKeysResponse{Accepted: accepted, Detail: detail}, err
+		return &paymentv1.CheckKeysResponse{Accepted: accepted, Detail: detail, KeyPrefix: p.KeyPrefix}, err
 	})
 }

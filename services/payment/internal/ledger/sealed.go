@@ -53,18 +53,15 @@ func (r *Record) KeepSecrets(keys *seal.Keyring, a *Attempt, payment *provider.P
 	}
 }
 
-// EraseAccounts forgets every refund account but those of a payment that has a refund pending.
-func (r *Record) EraseAccounts() {
-	needed := map[string]bool{}
+// EraseAccounts forgets the refund accounts of the intents that are over and, unless keepSaved, those from the payment window.
+func (r *Record) EraseAccounts(keepSaved bool) {
 	for _, in := range r.Intents {
-		if in.State == Pending && !in.Close {
-			needed[in.PaymentKey] = true
-		} else {
+		if in.State != Pending {
 			in.RefundAccount = nil
 		}
 	}
 	for _, a := range r.Attempts {
-		if a.RefundAccount != nil && !needed[a.PaymentKey] {
+		if a.RefundAccount != nil && !keepSaved {
 			a.RefundAccount, a.MaskedRefundAccount, a.AccountErased, r.Marked = nil, MaskedAccount{}, true, true
 		}
 	}

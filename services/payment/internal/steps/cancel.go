@@ -47,14 +47,14 @@ func (e *Engine) Cancel(ctx context.Context, orderID string, terms ledger.Terms,
 }
 
 // EraseAccounts erases the refund accounts that no pending intent needs.
-func (e *Engine) EraseAccounts(ctx context.Context, orderID string) (Result, error) {
+func (e *Engine) EraseAccounts(ctx context.Context, orderID string, keepSaved bool) (Result, error) {
 	record, err := e.Store.Load(ctx, orderID)
 	if err != nil {
 		return Result{}, err
 	}
 	s := &step{Engine: e, record: record}
 	return s.run(ctx, "", func(time.Time) ledger.Plan {
-		s.record.EraseAccounts()
+		s.record.EraseAccounts(keepSaved)
 		return ledger.Plan{Move: ledger.Done}
 	}, nil)
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -44,6 +45,11 @@ func New(config Config) *Client {
 		instruments:   newInstruments(),
 	}
 }
+
+var keyPrefix = regexp.MustCompile(`^(test|live)_g?sk_`)
+
+// KeyPrefix returns the part of a secret key that says what kind it is, and is no secret.
+func KeyPrefix(secretKey string) string { return keyPrefix.FindString(secretKey) }
 
 // NewTransport returns a transport that keeps up to maxConns connections to Toss ready.
 func NewTransport(connectTimeout time.Duration, maxConns int) *http.Transport {

@@ -263,7 +263,7 @@ VALUES ($1, $2, $3, $4, $5, $5, $6, $7, $8, $9, $10)
 ON CONFLICT (id) DO UPDATE SET name = excluded.name, price = excluded.price, archived = excluded.archived,
     purchase_limit = excluded.purchase_limit, tax_free = excluded.tax_free, earn_rate_bps = excluded.earn_rate_bps,
     cancel_window = excluded.cancel_window
-WHERE products.kind = excluded.kind
+WHERE products.kind = excluded.kind OR CAST($11 AS BOOLEAN)
 RETURNING id, name, kind, price, stock, opening_stock, archived, purchase_limit, tax_free, earn_rate_bps, cancel_window
 `
 
@@ -278,6 +278,7 @@ type PutProductParams struct {
 	TaxFree       bool
 	EarnRateBps   int64
 	CancelWindow  int64
+	AnyKind       bool
 }
 
 func (q *Queries) PutProduct(ctx context.Context, arg PutProductParams) (Product, error) {
@@ -292,6 +293,7 @@ func (q *Queries) PutProduct(ctx context.Context, arg PutProductParams) (Product
 		arg.TaxFree,
 		arg.EarnRateBps,
 		arg.CancelWindow,
+		arg.AnyKind,
 	)
 	var i Product
 	err := row.Scan(

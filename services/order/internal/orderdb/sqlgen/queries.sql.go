@@ -9,6 +9,22 @@ import (
 	"context"
 )
 
+const addAlias = `-- name: AddAlias :exec
+
+INSERT INTO order_aliases (alias, order_id) VALUES ($1, $2) ON CONFLICT (alias, order_id) DO NOTHING
+`
+
+type AddAliasParams struct {
+	Alias   string
+	OrderID string
+}
+
+// the || keeps the planner from walking every order by id
+func (q *Queries) AddAlias(ctx context.Context, arg AddAliasParams) error {
+	_, err := q.db.ExecContext(ctx, addAlias, arg.Alias, arg.OrderID)
+	return err
+}
+
 const claimDue = `-- name: ClaimDue :execrows
 UPDATE orders SET due_at = CAST($1 AS BIGINT) WHERE id = $2 AND due_at = CAST($3 AS BIGINT)
 `
@@ -434,11 +450,9 @@ func (q *Queries) ListOrders(ctx context.Context, arg ListOrdersParams) ([]strin
 }
 
 const markFailed = `-- name: MarkFailed :exec
-
 INSERT INTO failed_orders (order_id) VALUES ($1) ON CONFLICT (order_id) DO NOTHING
 `
 
-// the || keeps the planner from walking every order by id
 func (q *Queries) MarkFailed(ctx context.Context, orderID string) error {
 	_, err := q.db.ExecContext(ctx, markFailed, orderID)
 	return err
@@ -529,7 +543,8 @@ func (q *Queries) ResolveCase(ctx context.Context, arg ResolveCaseParams) error 
 const search = `-- name: Search :many
 SELECT body FROM orders
 WHERE (id = CAST($1 AS TEXT) OR id = lower(CAST($1 AS TEXT)) OR reference = CAST($1 AS TEXT) OR customer_id = CAST($1 AS TEXT)
-        OR payment_key = CAST($1 AS TEXT) OR approval_number = CAST($2 AS TEXT))
+        OR payment_key = CAST($1 AS TEXT) OR approval_number = CAST($2 AS TEXT)
+        OR id = (SELECT max(order_id) FROM order_aliases WHERE alias IN (CAST($1 AS TEXT), CAST($2 AS TEXT))))
     AND id || '' >= CAST($3 AS TEXT) AND id || '' < CAST($4 AS TEXT)
     AND (CAST($5 AS TEXT) = '' OR status = CAST($5 AS TEXT))
     AND (CAST($6 AS TEXT) = '' OR customer_id = CAST($6 AS TEXT))

@@ -1,6 +1,8 @@
 package checkoutpage
 
 import (
+	"slices"
+
 	orderv1 "github.com/hanbeon-pay/hanbeon/gen/hanbeon/order/v1"
 	"github.com/hanbeon-pay/hanbeon/services/order/internal/web/locale"
 )
@@ -25,6 +27,8 @@ type sdkSetup struct {
 	Request     sdkRequest `json:"request"`
 	// The SDK refuses the options of any method but the chosen one.
 	Options map[string]sdkOptions `json:"options"`
+
+	tooLateToDeposit bool
 }
 
 type sdkAmount struct {
@@ -81,6 +85,7 @@ func newSDKSetup(checkout *orderv1.Checkout, successURL, failURL string) *sdkSet
 			CustomerEmail:       checkout.GetCustomerEmail(),
 			CustomerMobilePhone: checkout.GetCustomerMobilePhone(),
 		},
+		tooLateToDeposit: checkout.GetVirtualAccountDueDate() == "",
 	}
 }
 
@@ -102,5 +107,5 @@ func (s *sdkSetup) methods() []windowMethod {
 	if s.cardOnly() {
 		return methods[:1]
 	}
-	return methods
+	return slices.DeleteFunc(methods, func(m windowMethod) bool { return s.tooLateToDeposit && m.code == "VIRTUAL_ACCOUNT" })
 }

@@ -434,11 +434,13 @@ func nightsDialog(product *orderv1.Product, c *calendar) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = input(field{name: "nightPrice", label: t(ctx, "1박 요금", "Price per night"), hint: t(ctx, "비워 두면 기본 가격이에요.", "The product's price if empty.")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = input(field{name: "nightPrice", label: t(ctx, "1박 요금", "Price per night"), hint: t(ctx, "비워 두면 지금 요금을 그대로 둬요.", "Left as it is if empty.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = checkbox(field{name: "blocked", label: t(ctx, "예약 막기", "Block these nights")}, false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = selectInput(field{name: "bookings", label: t(ctx, "예약", "Bookings")}, []choice{
+				{"", "그대로 두기", "Leave as they are"}, {blockNights, "막기", "Block these nights"}, {openNights, "열기", "Open these nights"},
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

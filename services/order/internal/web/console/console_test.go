@@ -25,6 +25,7 @@ import (
 type service struct {
 	orderv1.UnimplementedOrderServiceServer
 	orderv1.UnimplementedStaffServiceServer
+	callerErr  error
 	refundErr  error
 	refundKeys []string
 }
@@ -33,8 +34,8 @@ func (*service) SignIn(context.Context, *orderv1.SignInRequest) (*orderv1.SignIn
 	return &orderv1.SignInResponse{Credential: "credential"}, nil
 }
 
-func (*service) GetCaller(context.Context, *orderv1.GetCallerRequest) (*orderv1.Caller, error) {
-	return &orderv1.Caller{Role: orderv1.Role_ROLE_SUPPORT}, nil
+func (s *service) GetCaller(context.Context, *orderv1.GetCallerRequest) (*orderv1.Caller, error) {
+	return &orderv1.Caller{Role: orderv1.Role_ROLE_SUPPORT}, s.callerErr
 }
 
 func (*service) GetOrder(context.Context, *orderv1.GetOrderRequest) (*orderv1.Order, error) {
@@ -102,7 +103,10 @@ func TestARefundOfUnknownOutcomeCanOnlyBeResentUnderItsKey(t *testing.T) {
 		page = b.post("/console/payments/ord_1/refunds", confirmation(t, page))
 		assert.NotContains(t, page.Body.String(), `id="refund-form"`)
 	}
-	s.refundErr = problem.New(problem.RefundRejected, "no")
+	s.callerErr = problem.New(problem.Unavailable, "the database is still away")
+	page = b.post("/console/payments/ord_1/refunds", confirmation(t, page))
+
+	s.callerErr, s.refundErr = nil, problem.New(problem.RefundRejected, "no")
 	page = b.post("/console/payments/ord_1/refunds", confirmation(t, page))
 	assert.Contains(t, page.Body.String(), `name="amount" value="3,000"`, "a clear refusal gives the form back")
 	first := s.refundKeys[0]
@@ -122,6 +126,18 @@ func TestSigningInRenewsTheSessionAndStaysInTheConsole(t *testing.T) {
 		assert.True(t, b.session.Secure && b.session.HttpOnly && b.session.SameSite == http.SameSiteLaxMode)
 		assert.False(t, sessions[b.session.Value])
 		sessions[b.session.Value] = true
+	}
+}
+
+func TestTheNextToSignInSeesNoReportOfTheLast(t *testing.T) {
+	b := newBrowser(t, &service{})
+	for signInBetween, shown := range map[bool]bool{false: true, true: false} {
+		b.post("/console/login", nil)
+		b.post("/console/payments/ord_1/refunds", url.Values{"mode": {"amount"}, "amount": {"3,210"}})
+		if signInBetween {
+			b.post("/console/login", nil)
+		}
+		assert.Equal(t, shown, strings.Contains(b.post("/console/payments/ord_1/refund", nil).Body.String(), "3,210"))
 	}
 }
 

@@ -41,7 +41,7 @@ func (s *server) putCoupon(r *http.Request, code string) (flash, error) {
 	request := &orderv1.PutCouponRequest{
 		Code:               code,
 		AmountOff:          form.number("amountOff"),
-		PercentOff:         form.count("percentOff"),
+		PercentOff:         form.percent("percentOff"),
 		MaxDiscount:        form.number("maxDiscount"),
 		MinAmount:          form.number("minAmount"),
 		MaxUses:            form.number("maxUses"),

@@ -7,6 +7,8 @@ import (
 	"encoding/gob"
 	"log/slog"
 	"net/http"
+	"path"
+	"strings"
 
 	"github.com/a-h/templ"
 	"google.golang.org/grpc/metadata"
@@ -110,7 +112,12 @@ func showError(w http.ResponseWriter, r *http.Request, err error) {
 		slog.ErrorContext(r.Context(), "console request failed", "error", err)
 	default:
 	}
-	page.Render(w, r, problem.CodeOf(err).HTTPStatus(), errorPage(err))
+	shown := errorPage(err)
+	// The session can fail before or after the refund itself, and starting over would take a new key.
+	if order, isRefund := strings.CutSuffix(r.URL.Path, "/refunds"); isRefund && r.Method == http.MethodPost && outcomeUnknown(err) {
+		shown = refundUnknownPage(path.Base(order))
+	}
+	page.Render(w, r, problem.CodeOf(err).HTTPStatus(), shown)
 }
 
 // besideForm has a mistake in what was typed shown on the page itself, and returns any other error.

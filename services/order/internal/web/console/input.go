@@ -52,6 +52,17 @@ func (f *reader) count(name string) int32 {
 	return int32(n)
 }
 
+// percent returns a whole percentage such as 10 or 10%, or 0 for an empty field. It is the only
+// whole number that may have a % sign, and takes no other unit: 10% and 10원 must not pass for each other.
+func (f *reader) percent(name string) int32 {
+	text := typed(f.r, name)
+	n, err := strconv.ParseUint(strings.TrimSpace(strings.TrimSuffix(norm.NFKC.String(text), "%")), 10, 16)
+	if err != nil && text != "" {
+		f.fail("“%s”은(는) 10%% 같은 비율이 아니에요.", "“%s” is not a percentage such as 10%%.", text)
+	}
+	return int32(n)
+}
+
 // scaled returns a decimal such as 1.5 or 1.5% multiplied by unit, or 0 for an empty field.
 func (f *reader) scaled(name string, unit float64) int64 {
 	text := strings.TrimSpace(strings.TrimSuffix(typed(f.r, name), "%"))
@@ -82,7 +93,7 @@ func (f *reader) fail(korean, english string, args ...any) {
 
 var (
 	// Commas must group by three, because 10,00 is more likely a slip than a thousand won.
-	plainAmount  = regexp.MustCompile(`^([+-]?)(?:₩|\\|KRW)?(\d{1,15}|\d{1,3}(?:,\d{3}){1,4})(?:원|WON|KRW|P|개|%)?$`)
+	plainAmount  = regexp.MustCompile(`^([+-]?)(?:₩|\\|KRW)?(\d{1,15}|\d{1,3}(?:,\d{3}){1,4})(?:원|WON|KRW|P|개)?$`)
 	spokenAmount = regexp.MustCompile(`^(?:(\d{1,9})만)?(?:(\d)천)?원?$`)
 )
 

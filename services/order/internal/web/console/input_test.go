@@ -1,6 +1,8 @@
 package console
 
 import (
+	"net/http"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,9 +22,17 @@ func TestAmountsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestAnAmountIsNeverGuessed(t *testing.T) {
-	for _, text := range []string{"", "원", "10,00", "1,0000", "10.000", "10000.5", "1e4", "0x10", "1만5", "만원", "$10", "99999999999999999999"} {
+	for _, text := range []string{"", "원", "10,00", "1,0000", "10.000", "10000.5", "1e4", "0x10", "1만5", "만원", "$10", "10%", "99999999999999999999"} {
 		_, ok := parseAmount(text)
 		assert.False(t, ok, text)
+	}
+}
+
+func TestAPercentageIsNeverWon(t *testing.T) {
+	for text, want := range map[string]bool{"10": true, "10%": true, "１０ ％": true, "10원": false, "10.5": false, "-10": false} {
+		form := reader{r: &http.Request{PostForm: url.Values{"off": {text}}}}
+		got := form.percent("off")
+		assert.Equal(t, want, form.err == nil && got == 10, text)
 	}
 }
 

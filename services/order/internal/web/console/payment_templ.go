@@ -850,7 +850,7 @@ func customerCard(order *orderv1.Order) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if canAdminister(ctx) && joined(buyer.GetName(), buyer.GetEmail(), buyer.GetPhone()) != "" {
+			if canAdminister(ctx) && (joined(buyer.GetName(), buyer.GetEmail(), buyer.GetPhone()) != "" || order.GetPayment().GetVirtualAccount() != nil) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 43, "<div class=\"corner\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

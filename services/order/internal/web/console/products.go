@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -101,30 +100,6 @@ func (s *server) adjustStock(r *http.Request) (flash, error) {
 	}
 	_, err := s.catalog.AdjustStock(r.Context(), request)
 	return done(r.Context(), "재고를 조정했어요.", "The stock is adjusted."), err
-}
-
-// putNights gives the ticked weekdays between two dates one price, or blocks them.
-func (s *server) putNights(r *http.Request) (flash, error) {
-	form := reader{r: r}
-	request := &orderv1.PutNightsRequest{ProductId: r.PathValue("productId")}
-	first, last, price := form.date("first"), form.date("last"), form.optional("nightPrice")
-	if last.After(first.AddDate(3, 0, 0)) {
-		form.fail("한 번에 3년까지 바꿀 수 있어요.", "Three years can be changed at a time.")
-	}
-	for night := first; form.err == nil && !night.After(last); night = night.Add(kst.Day) {
-		if slices.Contains(r.PostForm["weekday"], strconv.Itoa(int(night.Weekday()))) {
-			request.Nights = append(request.Nights, &orderv1.NightInput{Date: kst.Date(night), Price: price, Blocked: checked(r, "blocked")})
-		}
-	}
-	if len(request.GetNights()) == 0 {
-		form.fail("선택한 기간과 요일에 해당하는 날짜가 없어요.", "No night falls on these dates and weekdays.")
-	}
-	if form.err != nil {
-		return flash{}, form.err
-	}
-	_, err := s.catalog.PutNights(r.Context(), request)
-	next := link("products", request.GetProductId()) + "?month=" + first.Format(monthLayout)
-	return done(r.Context(), "달력을 저장했어요.", "The calendar is saved.").leadingTo(next), err
 }
 
 // blankIfZero fills a field in which empty means "no limit".

@@ -65,10 +65,12 @@ func (s *server) sendRefund(r *http.Request, validateOnly bool) (*orderv1.Refund
 		Restock:       new(checked(r, "restock")),
 		Manual:        checked(r, "manual"),
 		RefundAccount: typedAccount(r),
+		// A reload, the back button or a colleague must not make one refund two.
+		ExpectedBalance: form.optional("balance"),
 	}
 	switch r.PostFormValue("mode") {
 	case refundAll:
-		request.Amount = form.optional("balance")
+		request.Amount = request.ExpectedBalance
 	case refundAmount:
 		request.Amount, request.TaxFreeAmount = form.optional("amount"), form.optional("taxFree")
 	case refundLines:
@@ -80,7 +82,13 @@ func (s *server) sendRefund(r *http.Request, validateOnly bool) (*orderv1.Refund
 	if form.err != nil {
 		return nil, form.err
 	}
-	return s.orders.CreateRefund(r.Context(), request)
+	refund, err := s.orders.CreateRefund(r.Context(), request)
+	if refusal := problem.From(err); refusal != nil && refusal.Facts["balance"] != "" {
+		refusal.Message = t(r.Context(), "이 화면을 연 뒤에 환불이 처리되었어요. 아래 환불 내역을 먼저 확인해 주세요.",
+			"A refund has been made since you opened this form. Check the refunds below first.")
+		return nil, refusal
+	}
+	return refund, err
 }
 
 // typedLines are sorted, so that the same form is always the same request.

@@ -71,6 +71,7 @@ func (s *server) signIn(w http.ResponseWriter, r *http.Request) {
 		page.Render(w, r, problem.CodeOf(err).HTTPStatus(), signInPage(r.FormValue("next")))
 		return
 	}
+	s.sessions.Remove(ctx, flashKey) // It may hold a secret of whoever used this browser before.
 	s.sessions.Put(ctx, credentialKey, answer.GetCredential())
 	http.Redirect(w, r, insideConsole(r.FormValue("next")), http.StatusSeeOther)
 }
