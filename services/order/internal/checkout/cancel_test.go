@@ -3,6 +3,7 @@ package checkout_test
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -21,6 +22,8 @@ type slowAccount struct {
 	paymentv1.PaymentServiceClient
 	state   paymentv1.PaymentState
 	refunds int
+	closing func() // runs inside the call that closes the account
+	kept    bool   // the saved account, at the last erasure
 }
 
 func (p *slowAccount) Refresh(context.Context, *paymentv1.RefreshRequest, ...grpc.CallOption) (*paymentv1.Step, error) {
@@ -37,8 +40,44 @@ func (p *slowAccount) Confirm(ctx context.Context, _ *paymentv1.ConfirmRequest, 
 func (p *slowAccount) Cancel(ctx context.Context, r *paymentv1.CancelRequest, _ ...grpc.CallOption) (*paymentv1.Step, error) {
 	if !r.GetCloseAccount() {
 		p.refunds++
+	} else if p.closing != nil {
+		p.closing()
 	}
 	return p.Refresh(ctx, nil)
+}
+
+func (p *slowAccount) EraseAccounts(ctx context.Context, r *paymentv1.EraseAccountsRequest, _ ...grpc.CallOption) (*paymentv1.Step, error) {
+	p.kept = r.GetKeepSaved()
+	return p.Refresh(ctx, nil)
+}
+
+func TestACancelThatWasAnsweredClosingRefundsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		payments := &slowAccount{state: paymentv1.PaymentState_PAYMENT_STATE_AWAITING_DEPOSIT}
+		payments.closing = func() {
+			time.Sleep(2 * time.Second) // on the test's own clock
+			payments.state = paymentv1.PaymentState_PAYMENT_STATE_PAID
+		}
+		s, _, order := confirmed(t, payments, time.Second, time.Now)
+		order, err := s.Cancel(t.Context(), order.ID, checkout.Cancellation{RefundIfPaid: true})
+		require.NoError(t, err)
+		require.NotNil(t, order.Closing)
+
+		order, err = s.Refresh(t.Context(), order.ID) // It waits for the cancel's turn to end.
+		require.NoError(t, err)
+		require.Equal(t, lifecycle.Paid, order.Status)
+		require.Zero(t, payments.refunds)
+	})
+}
+
+func TestErasingKeepsTheAccountOfAPendingRefund(t *testing.T) {
+	payments := &slowAccount{state: paymentv1.PaymentState_PAYMENT_STATE_PAID}
+	s, _, order := confirmed(t, payments, time.Minute, time.Now)
+	_, err := s.Refund(t.Context(), order.ID, merchantsRefund, nil)
+	require.NoError(t, err)
+	_, err = s.EraseBuyer(t.Context(), order.ID)
+	require.NoError(t, err)
+	require.True(t, payments.kept)
 }
 
 func TestARepeatedCancelDoesNotRefundTheDepositThatBeatIt(t *testing.T) {
