@@ -67,6 +67,7 @@ check-generated: generate ## Fail if the generated code differs from what git ha
 	$< $@
 
 # The tools module stays outside go.work, so that it cannot move the product's dependencies.
+# They run for seconds, so optimizing them would cost more than it saves.
 .cache/bin/%: tools/go.mod tools/go.sum tools/protodeps/main.go
-	cd tools && export GOWORK=off CGO_ENABLED=0 && go build -o ../$@ $$(go list tool | grep '/$*$$')
+	cd tools && export GOWORK=off CGO_ENABLED=0 && go build -gcflags='all=-N -l -dwarf=false' -o ../$@ $$(go list tool | grep '/$*$$')
 	@touch $@
