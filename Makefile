@@ -46,6 +46,7 @@ guards: ## Remove each guard, one at a time, and require a test to fail (needs P
 
 .PHONY: generate
 generate: $(GENERATORS) .cache/protodeps ## Regenerate code from the .proto, .sql and .templ files (needs buf)
+	GOWORK=off go build -o .cache/bin/ tool
 	buf generate
 	$(TOOLS_BIN)/sqlc generate
 	$(TOOLS_BIN)/templ generate -log-level warn
@@ -67,7 +68,6 @@ check-generated: generate ## Fail if the generated code differs from what git ha
 	$< $@
 
 # The tools module stays outside go.work, so that it cannot move the product's dependencies.
-# They run for seconds, so optimizing them would cost more than it saves.
 .cache/bin/%: tools/go.mod tools/go.sum tools/protodeps/main.go
-	cd tools && export GOWORK=off CGO_ENABLED=0 && go build -gcflags='all=-N -l -dwarf=false' -o ../$@ $$(go list tool | grep '/$*$$')
+	cd tools && export GOWORK=off CGO_ENABLED=0 && go build -o ../$@ $$(go list tool | grep '/$*$$')
 	@touch $@

@@ -2,16 +2,16 @@ version: v2
 inputs:
   - directory: proto
 plugins:
-  - local: [go, tool, protoc-gen-go]
+  - local: .cache/bin/protoc-gen-go
     out: gen
     opt: paths=source_relative
-  - local: [go, tool, protoc-gen-go-grpc]
+  - local: .cache/bin/protoc-gen-go-grpc
     out: gen
     opt: paths=source_relative
-  - local: [go, tool, protoc-gen-grpc-gateway]
+  - local: .cache/bin/protoc-gen-grpc-gateway
     out: gen
     opt: paths=source_relative
-  - local: [go, tool, protoc-gen-openapiv2]
+  - local: .cache/bin/protoc-gen-openapiv2
     out: gen/openapi
     strategy: all
     exclude_types: [hanbeon.payment.v1, hanbeon.webhook.v1, hanbeon.order.v1.AuditService]

@@ -68,7 +68,7 @@ func TestAGeneratedClientCompletesACheckout(t *testing.T) {
 	t.Parallel()
 	merchant := shell{t: t, dir: t.TempDir()}
 	require.NoError(t, os.CopyFS(merchant.dir, os.DirFS("testdata/merchant")))
-	merchant.run("go", "tool", "swagger", "generate", "client", "--quiet", "--spec="+specPath(t))
+	merchant.run("go", "run", "github.com/go-swagger/go-swagger/cmd/swagger", "generate", "client", "--quiet", "--spec="+specPath(t))
 	merchant.run("go", "build", "-o", "merchant", ".")
 
 	d := harness.Start(t, harness.Options{})
